@@ -21,16 +21,17 @@ from pyspark.sql.pandas.types import from_arrow_schema
 import recombined
 from measuring import peak_memory, timed
 from sociolect import pipeline
-from sociolect.corpus.tables import COMMUNITIES, SAMPLE
+from sociolect.corpus.tables import BOILERPLATE, COMMUNITIES, SAMPLE
 from sociolect.fingerprints import Fingerprints
 from sociolect.ingest import merge
-from sociolect.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, REJECTED_LINES
+from sociolect.ingest.tables import AUTHOR_ACTIVITY, COMMENTS
 from sociolect.job import Job
 from sociolect.period import Period
 from sociolect.settings import load_settings
 from sociolect.stages import STAGES
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import Run, new_run_id
+from sociolect.warehouse.session import fit_shuffles
 from sociolect.warehouse.store import Warehouse
 
 PAPER_SAMPLE = 80_000
@@ -51,13 +52,13 @@ def measured(warehouse, name):
 
 
 def fixed_costs(warehouse):
-    spark, row = warehouse.spark, warehouse.frame(REJECTED_LINES, [{"path": "a", "line": 1}])
+    spark, row = warehouse.spark, warehouse.frame(BOILERPLATE, [{"study": "a", "period": "all", "id": "a"}])
     for name, action in {
         "job": lambda: spark.range(1).collect(),
         "job with Python": lambda: spark.range(2).mapInArrow(lambda rows: rows, "id long").collect(),
-        "commit": lambda: warehouse.replace(REJECTED_LINES, row, F.col("path") == "a"),
+        "commit": lambda: warehouse.replace(BOILERPLATE, row, F.col("study") == "a"),
     }.items():
-        print(f"an empty {name}: {median(timed(action)[1] for _ in range(7)):.2f} s")
+        print(f"an empty {name}: {median(timed(action)[1] for _ in range(15)):.2f} s")
 
 
 def whole(folder, pool, preset, communities, size):
@@ -100,6 +101,7 @@ def plant_sample(warehouse, settings, pool, communities):
     )
     rows = rows.toDF("id", "community", "author_id", "at", "parent_id", "link_id", "text").withColumns(
         {
+            "author_id": F.substring(F.md5("author_id"), 1, 16),  # shaped like a pseudonym
             "created_at": F.timestamp_seconds("at"),
             "month": F.lit("2019-05"),
             "position": F.substring("id", 2, 20).cast("long") % 10**7 + 1,
@@ -107,6 +109,7 @@ def plant_sample(warehouse, settings, pool, communities):
             "digest": F.xxhash64("id"),
         }
     )
+    fit_shuffles(warehouse.spark, communities * PAPER_SAMPLE)
     warehouse.append(COMMENTS, rows)
     activity = merge.activity_totals(merge.activity_of(warehouse.read(COMMENTS)))
     warehouse.append(AUTHOR_ACTIVITY, activity)

@@ -60,7 +60,7 @@ if __name__ == "__main__":
     spark = warehouse.spark
     copies = warehouse.read(SAMPLE).crossJoin(spark.range(given.copies).select(F.col("id").alias("copy")))
     with tempfile.TemporaryDirectory() as folder:
-        copies = copies.select("id", F.concat("community", "copy").alias("community"), "author_id", "text")
+        copies = copies.withColumn("community", F.concat("community", "copy"))
         copies.repartition(4 * given.copies).write.parquet(f"{folder}/sample")
         sample = spark.read.parquet(f"{folder}/sample")
         ours = rate(word_counts, sample)

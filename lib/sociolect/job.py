@@ -68,9 +68,10 @@ class Job:
         """Whether an optional upstream stage has results made from the same inputs as this one's."""
         return stage in self.run.inputs
 
-    def read(self, table: Table) -> DataFrame:
-        """This study's and period's rows, without the columns that say so."""
-        return self.warehouse.read(table).where(self._in_scope(table)).drop(*self._scope(table), "run_id")
+    def read(self, table: Table, study: str | None = None) -> DataFrame:
+        """The period's rows of this study or of another, without the columns that say so."""
+        rows = self.warehouse.read(table).where(self._in_scope(table, study))
+        return rows.drop(*self._scope(table), "run_id")
 
     def read_rows(self, table: Table, columns: list[str] | None = None, **equal_to: object) -> pd.DataFrame:
         """The same on the driver, for tables that do not grow with the corpus. Quicker than `read`."""
@@ -131,12 +132,12 @@ class Job:
         tasks = sum(stage.numTasks for stage in stages)
         return sum(stage.numCompletedTasks for stage in stages) / tasks if tasks > self.cores else None
 
-    def _scope(self, table: Table) -> dict[str, str]:
-        scope = {"study": self.study, "period": str(self.period)}
+    def _scope(self, table: Table, study: str | None = None) -> dict[str, str]:
+        scope = {"study": study or self.study, "period": str(self.period)}
         return {name: value for name, value in scope.items() if name in table.column_names}
 
-    def _in_scope(self, table: Table) -> Column:
-        return reduce(and_, [F.col(name) == value for name, value in self._scope(table).items()])
+    def _in_scope(self, table: Table, study: str | None = None) -> Column:
+        return reduce(and_, [F.col(name) == value for name, value in self._scope(table, study).items()])
 
     def _stamped(self, table: Table, rows: DataFrame) -> DataFrame:
         stamps = self._scope(table) | {"run_id": self.run.run_id}

@@ -16,6 +16,7 @@ from sociolect.settings import Settings
 from sociolect.stages import STAGES, all_tables, choose_stages
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import Run, latest_runs, new_run_id
+from sociolect.warehouse.session import fit_shuffles
 from sociolect.warehouse.store import Warehouse
 from sociolect.workload import Estimate
 
@@ -108,6 +109,7 @@ def run(
                 entry = Run(run_id, stage.name, settings.study, str(period), fingerprint, given, inputs)
                 job = Job(warehouse, entry, settings, progress)
                 with job.running(stage.estimate(workload, settings).seconds):
+                    fit_shuffles(job.spark, workload.comments)
                     stage.module("stage").run(job, getattr(settings, stage.name))
                 fingerprints.store(entry)
                 runs.append(entry)

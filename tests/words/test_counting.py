@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from reference import bert_words
 from sociolect.demo.corpus import generate
 from sociolect.warehouse.batches import each_group, whole_groups
-from sociolect.words.counting import count_words
+from sociolect.words.counting import count_community, count_words
 from sociolect.words.textrank import is_noun_or_adjective, textrank
 
 
@@ -22,6 +22,18 @@ def test_a_user_counts_once_for_each_word(comments):
     counted = count_words(texts, users).to_pylist()
     assert {row["word"]: row["users"] for row in counted} == Counter(word for word, _ in set(uses))
     assert {row["word"]: row["occurrences"] for row in counted} == Counter(word for word, _ in uses)
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.sampled_from(["", "cat dog", "red cat é", "b a"])), min_size=1)
+)
+def test_a_community_counts_alike_in_one_block_and_in_many(comments):
+    rows = [{"user": user, "position": n, "text": text} for n, (user, text) in enumerate(comments)]
+    whole = pa.Table.from_pylist(rows).sort_by("user")
+    words = count_community([whole], with_textrank=True)
+    assert words == count_community(each_group(whole.to_batches(), ["user"]), with_textrank=True)
+    order = [(-row["users"], row["word"].encode(), row["rank"]) for row in words.to_pylist()]
+    assert [rank for *_, rank in sorted(order)] == list(range(1, len(order) + 1))
 
 
 @given(st.lists(st.integers(0, 5)).map(sorted), st.integers(1, 4), st.integers(0, 60))

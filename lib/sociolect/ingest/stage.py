@@ -11,6 +11,7 @@ from sociolect.ingest.staging import bytes_read
 from sociolect.ingest.tables import COMMENTS, INGESTED_FILES, REJECTED_LINES, TABLES
 from sociolect.ingest.tasks import stage_sources
 from sociolect.job import Job
+from sociolect.warehouse.session import fit_shuffles
 from sociolect.warehouse.table import Table
 
 _CONSEQUENCES = {
@@ -29,6 +30,7 @@ def run(job: Job, sources: list[Source], rules: Rules, tables: list[Table]) -> l
     for receipt in receipts:
         receipt.judge(rules.settings.max_rejected_share)
     with job.step(f"merging {total_of_sound(receipts).kept:,} comments"):
+        fit_shuffles(job.spark, total_of_sound(receipts).lines)
         job.warehouse.create(COMMENTS, {KEY_PROPERTY: rules.pseudonyms.check})
         commit.commit(job, receipts, tables)
         for table in TABLES:  # so that a query of one finds no rows, and not an error

@@ -22,8 +22,8 @@ from sociolect.senses.tables import SENSE_SCORES
 from sociolect.text.cleaning import PLACEHOLDERS
 from sociolect.text.word_classes import tag_lexicon
 from sociolect.warehouse.batches import each_group
-from sociolect.warehouse.table import Table
 from sociolect.words import scores
+from sociolect.words.background import with_background, with_totals
 from sociolect.words.tables import WORD_COUNTS
 from sociolect.workload import Estimate, Workload
 
@@ -53,7 +53,7 @@ def run(job: Job, settings: JargonSettings) -> None:
     folder = job.scratch / "candidates"
 
     with job.step("finding phrases"):
-        background = _with_background(job, WORD_COUNTS, names)
+        background = with_background(job, WORD_COUNTS)
         found = _words(counts, background, settings).unionByName(
             _phrases(_in_blocks(sample, tasks)), allowMissingColumns=True
         )
@@ -61,7 +61,7 @@ def run(job: Job, settings: JargonSettings) -> None:
         found.write.parquet(str(folder))
         candidates = job.spark.read.schema(found.schema).parquet(str(folder))
     with job.step("counting terms in every community"):
-        blocks = _in_blocks(_with_background(job, SAMPLE, names), tasks)
+        blocks = _in_blocks(with_background(job, SAMPLE), tasks)
         surveyed = job.materialise(_survey(blocks, folder))
     with job.step("ranking terms"):
         is_total = F.col("community").isNull()
@@ -72,15 +72,6 @@ def run(job: Job, settings: JargonSettings) -> None:
     job.count("entries", len(written))
     if without := sorted(set(names) - set(written)):
         job.note(f"No term stands out from the other communities in {', '.join(without)}.")
-
-
-def _with_background(job: Job, table: Table, own: list[str]) -> DataFrame:
-    """This study's rows, and those of further communities in the study that words.background names."""
-    if not (study := job.settings.words.background):
-        return job.read(table)
-    rows = job.warehouse.read(table).where((F.col("study") == study) & (F.col("period") == str(job.period)))
-    others = rows.where(~F.col("community").isin(own)).drop("study", "period", "run_id")
-    return job.read(table).unionByName(others)
 
 
 def _in_blocks(sample: DataFrame, tasks: int) -> DataFrame:
@@ -113,14 +104,9 @@ def _is_word() -> Column:
 
 def _words(counts: DataFrame, background: DataFrame, settings: JargonSettings) -> DataFrame:
     """From all words, since a small community's jargon lies beyond the frequent ones that are scored."""
-    overall = background.groupBy("word").agg(F.sum("users").alias("overall"))
-    sizes = background.groupBy("community").agg(F.sum("users").alias("in_community"))
-    sizes = sizes.withColumn("total", F.sum("in_community").over(Window.partitionBy(F.lit(0))))
     words = counts.where((F.col("users") >= settings.min_support) & _is_word())
-    words = (
-        words.join(overall, "word").join(F.broadcast(sizes), "community").withColumnRenamed("word", "term")
-    )
-    npmi = scores.npmi(*map(F.col, ("users", "in_community", "overall", "total")))
+    words = with_totals(words, background, "word").withColumnRenamed("word", "term")
+    npmi = scores.npmi(*map(F.col, scores.FREQUENCIES))
     return _best(words.where(npmi > 0), npmi, _WORDS).select(*_TERM)
 
 

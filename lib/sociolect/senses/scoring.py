@@ -4,6 +4,7 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from sociolect.senses.tables import ANY_SENSE, SUMS
+from sociolect.words.background import community_sizes
 from sociolect.words.scores import npmi
 
 PRIOR_USERS = 2  # the weight of "as everywhere else", which keeps one odd use from making a finding
@@ -105,10 +106,5 @@ def _users(
 def _totals(parts: DataFrame, pairs: DataFrame) -> DataFrame:
     """N(s) and N over all senses. A word that was not matched counts as one sense."""
     further_senses = F.when(F.col("sense") == ANY_SENSE, -F.col("weight")).otherwise(F.col("weight"))
-    return (
-        parts.select("community", further_senses.alias("users"))
-        .unionByName(pairs.select("community", F.col("users").cast("double")))
-        .groupBy("community")
-        .agg(F.sum("users").alias("in_community"))
-        .withColumn("total", F.sum("in_community").over(Window.partitionBy(F.lit(0))))
-    )
+    words = pairs.select("community", F.col("users").cast("double"))
+    return community_sizes(parts.select("community", further_senses.alias("users")).unionByName(words))

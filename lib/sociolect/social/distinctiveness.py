@@ -12,7 +12,8 @@ from sociolect.job import Job
 from sociolect.senses.tables import SENSE_COUNTS, SENSE_SCORES
 from sociolect.social.settings import SocialSettings
 from sociolect.words import scores
-from sociolect.words.stage import ranked, word_counts
+from sociolect.words.background import with_totals
+from sociolect.words.stage import word_counts
 from sociolect.words.tables import WORD_COUNTS, WORD_SCORES
 
 _SCORES = {"word": "npmi", "sense": "sense_npmi"}
@@ -33,7 +34,7 @@ def stored_scores(job: Job) -> DataFrame:
 def scores_at_size(job: Job, communities: list[str], size: int) -> DataFrame:
     """The same from each community's first `size` comments: a smaller sample makes words look specific."""
     sample = job.read(SAMPLE).where(F.col("community").isin(communities) & (F.col("position") <= size))
-    counts = job.materialise(ranked(word_counts(sample)))
+    counts = job.materialise(word_counts(sample))
     words = _with_npmi(counts, ["word"]).where(F.col("top_share") <= job.settings.words.scored_share)
     return with_senses(
         words.select(*_WORD, "npmi"), _senses_at_size(job, counts) if job.has("senses") else None
@@ -99,14 +100,8 @@ def with_senses(words: DataFrame, senses: DataFrame | None) -> DataFrame:
 
 
 def _with_npmi(counts: DataFrame, item: list[str]) -> DataFrame:
-    sizes = counts.groupBy("community").agg(F.sum("users").alias("in_community"))
-    sizes = sizes.withColumn("total", F.sum("in_community").over(Window.partitionBy(F.lit(0))))
-    overall = F.sum("users").over(Window.partitionBy(*item))
-    npmi = F.when(
-        F.col("users") < F.col("total"),
-        scores.npmi(F.col("users"), F.col("in_community"), overall, F.col("total")),
-    )
-    return counts.join(F.broadcast(sizes), "community").withColumn("npmi", npmi)
+    npmi = F.when(F.col("users") < F.col("total"), scores.npmi(*map(F.col, scores.FREQUENCIES)))
+    return with_totals(counts, counts, *item).withColumn("npmi", npmi)
 
 
 def _senses_at_size(job: Job, counts: DataFrame) -> DataFrame:

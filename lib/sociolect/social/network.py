@@ -11,6 +11,8 @@ from sociolect.social.closeness import UNIT, distance_sums
 from sociolect.warehouse.batches import each_group
 
 _EDGE_VISITS_PER_TASK = 10_000_000  # a second or two
+# Spark sorts for a join by the first key's first 8 bytes, and compares whole rows only where those tie.
+MEMBER = ["author_id", "community"]
 
 
 def members(
@@ -23,19 +25,19 @@ def members(
     """
     counted = (
         comments.where(F.col("author_id").isNotNull())
-        .groupBy("community", "author_id")
+        .repartition(*MEMBER)  # min of a string is aggregated by sorting, which is better done once
+        .groupBy(MEMBER)
         .agg(F.count("*").alias("comments"), F.min("id").alias("first"))
     )
-    here = activity.groupBy("author_id", "community").agg(F.sum("top_level_comments").alias("here"))
+    here = activity.repartition("author_id").groupBy(MEMBER).agg(F.sum("top_level_comments").alias("here"))
     anywhere = F.sum("here").over(Window.partitionBy("author_id"))
     loyalty = here.select(
-        "author_id",
-        "community",
+        *MEMBER,
         F.when(anywhere >= min_top_level, 2 * F.col("here") >= anywhere).alias("loyal"),
     )
     community = Window.partitionBy("community")
     rank = F.row_number().over(community.orderBy(F.desc("comments"), "first"))
-    return counted.join(loyalty, ["community", "author_id"], "left").select(
+    return counted.join(loyalty, MEMBER, "left").select(
         "community",
         "author_id",
         F.xxhash64(F.lit(seed), "first").alias("member"),
@@ -47,9 +49,7 @@ def members(
 
 def reply_edges(comments: DataFrame, members: DataFrame) -> DataFrame:
     """community, one, other, replies and in_core, once for each pair in which one answered the other."""
-    posts = comments.select("community", "author_id", "id", "parent_id").join(
-        members, ["community", "author_id"]
-    )
+    posts = comments.select("community", "author_id", "id", "parent_id").join(members, MEMBER)
     # A post, where posts were ingested, has its t3_ id. Answering it is no reply to a comment.
     parents = posts.select(
         "community",
@@ -59,7 +59,8 @@ def reply_edges(comments: DataFrame, members: DataFrame) -> DataFrame:
     )
     return (
         posts.where(F.col("parent_id").startswith("t1_"))
-        .join(parents, ["community", "parent_id"])
+        .withColumn("hash", F.xxhash64("parent_id"))
+        .join(parents.withColumn("hash", F.xxhash64("parent_id")), ["hash", "parent_id", "community"])
         .where(F.col("member") != F.col("parent"))
         .groupBy(
             "community",

@@ -18,6 +18,7 @@ from sociolect.social.distinctiveness import common_size, distinctiveness, score
 from sociolect.social.metadata import read_metadata
 from sociolect.social.profiles import assemble
 from sociolect.social.settings import SocialSettings
+from sociolect.words.background import community_sizes
 from sociolect.words.tables import WORD_COUNTS
 from sociolect.workload import Estimate, Workload
 
@@ -46,7 +47,7 @@ def run(job: Job, settings: SocialSettings) -> None:
             with job.step("comparing users"):
                 edge_counts = attributes.edges[tested.index].dropna()
                 central = network.closeness(edges, edge_counts, settings.closeness_samples, job.cores)
-                user_tests = _user_tests(job, tested, members.join(central, ["community", "member"], "left"))
+                user_tests = _user_tests(job, tested, members.join(central, ["member", "community"], "left"))
     else:
         job.note("The comments have no authors, so there are no attributes, tests or regressions.")
 
@@ -120,7 +121,7 @@ def _user_tests(job: Job, scores: pd.DataFrame, members: DataFrame) -> pd.DataFr
                     {"community": rows["community"], "author_id": rows["author_id"], **counts}
                 )
 
-    key = ["community", "author_id"]
+    key = network.MEMBER
     sample = job.read(SAMPLE).where(
         F.col("community").isin(list(distinctive)) & F.col("author_id").isNotNull()
     )
@@ -147,8 +148,7 @@ def _user_tests(job: Job, scores: pd.DataFrame, members: DataFrame) -> pd.DataFr
 def _word_rates(job: Job) -> pd.DataFrame:
     """Each community's rate of the words whose mean rate is highest."""
     counts = job.read(WORD_COUNTS)
-    sizes = counts.groupBy("community").agg(F.sum("users").alias("in_community"))
-    rates = counts.join(F.broadcast(sizes), "community").select(
+    rates = counts.join(F.broadcast(community_sizes(counts)), "community").select(
         "community", "word", (F.col("users") / F.col("in_community")).alias("rate")
     )
     weight = F.sum(F.round(F.col("rate") * 2**40).cast("long"))  # integers add up alike in any order

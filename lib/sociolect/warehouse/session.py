@@ -29,6 +29,9 @@ _JVM_OPTIONS = f'-XX:+UseParallelGC -XX:+UnlockDiagnosticVMOptions "-XX:Compiler
 # A small job ends before the optimising compiler has paid for itself. Turning that off shrinks the code
 # cache to 48 MB, which Spark overflows, so its size is given too.
 SMALL_JOB_JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
+_LOCAL_NAME = "sociolect"
+_SHUFFLE_WIDTH = "spark.sql.adaptive.coalescePartitions.initialPartitionNum"
+_COMMENTS_PER_PARTITION = 250_000
 
 
 def get_session(*, s3: bool = False) -> "SparkSession":
@@ -64,6 +67,18 @@ def total_cores(spark: "SparkSession") -> int:
         return int(context.defaultParallelism)
     width = str(spark.conf.get("spark.sql.shuffle.partitions"))
     return int(width) if width.isdigit() else 200
+
+
+def fit_shuffles(spark: "SparkSession", comments: int) -> None:
+    """Widen our own local session's shuffles with the data, so that a task's part stays in memory."""
+    context = spark_context(spark)
+    if context and context.appName == _LOCAL_NAME and spark.conf.get(_SHUFFLE_WIDTH, None):
+        spark.conf.set(_SHUFFLE_WIDTH, str(_shuffle_width(comments)))
+
+
+def _shuffle_width(comments: int) -> int:
+    """Adaptive execution merges the partitions of a small shuffle."""
+    return max(8 * local_cores(), comments // _COMMENTS_PER_PARTITION)
 
 
 def spark_context(spark: "SparkSession") -> "SparkContext | None":
@@ -102,7 +117,7 @@ def _local_conf() -> dict[str, str]:
     cores = local_cores()
     return DELTA_CONF | {
         "spark.master": f"local[{cores}]",
-        "spark.app.name": "sociolect",
+        "spark.app.name": _LOCAL_NAME,
         "spark.jars": ",".join(map(str, delta_jars())),
         "spark.driver.memory": f"{jvm_heap_bytes() >> 20}m",
         "spark.driver.extraJavaOptions": _JVM_OPTIONS,
@@ -117,9 +132,8 @@ def _local_conf() -> dict[str, str]:
         "spark.network.timeout": "7d",
         "spark.sql.session.timeZone": "UTC",
         "spark.sql.warehouse.dir": str(user_cache_path("sociolect") / "spark-warehouse"),
-        # Start wide, so that large shuffles fit in memory; adaptive execution merges small ones.
         "spark.sql.shuffle.partitions": str(cores),
-        "spark.sql.adaptive.coalescePartitions.initialPartitionNum": str(8 * cores),
+        _SHUFFLE_WIDTH: str(_shuffle_width(0)),
         "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(cores),
         "spark.sql.sources.parallelPartitionDiscovery.threshold": "10000",
         # A task that writes a month or two then need not sort its rows by month.

@@ -7,6 +7,8 @@ the community's items; `overall` is f(t), their sum over communities; and `total
 from pyspark.sql import Column
 from pyspark.sql import functions as F
 
+FREQUENCIES = ("users", "in_community", "overall", "total")
+
 
 def pmi(users: Column, in_community: Column, overall: Column, total: Column) -> Column:
     """ln P(t|s) / P(t)."""

@@ -10,7 +10,7 @@ class WordSettings(Section):
         0.2, gt=0, le=1, description="The most frequent share of a community's words to score"
     )
     background: str | None = Field(None, description="Another study whose communities join the background")
-    textrank: bool = Field(True, description="Compute TextRank, which takes a second pass over the text")
+    textrank: bool = Field(True, description="Compute TextRank, which takes twice as long as counting")
 
 
 PRESETS: dict[str, dict] = {}

@@ -1,24 +1,23 @@
 """Count each word's users, and score each community's frequent words against the rest."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
-import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sociolect.corpus.tables import SAMPLE
-from sociolect.corpus.usable import included_communities
 from sociolect.job import Job
-from sociolect.warehouse.batches import each_group, run_starts, whole_groups
+from sociolect.warehouse.batches import each_group, whole_groups
 from sociolect.words import scores
-from sociolect.words.counting import count_words
+from sociolect.words.background import with_background, with_totals
+from sociolect.words.counting import count_community
 from sociolect.words.settings import WordSettings
 from sociolect.words.tables import WORD_COUNTS, WORD_SCORES
 from sociolect.workload import Estimate, Workload
 
 _TEXT_AT_ONCE = 4 << 20  # bytes: enough to share the work on distinct words, and little memory
-_TEXTRANK_COMMENTS = 200_000  # one task holds a community's graph
 
 
 def plan(workload: Workload, settings: WordSettings) -> Estimate:
@@ -29,14 +28,13 @@ def plan(workload: Workload, settings: WordSettings) -> Estimate:
 
 
 def run(job: Job, settings: WordSettings) -> None:
-    sample = job.read(SAMPLE)
     with job.step("counting each word's users"):
-        job.write(WORD_COUNTS, ranked(word_counts(sample)))
-    counts = job.read(WORD_COUNTS)
-    background = counts.unionByName(_other_study(job, settings.background)) if settings.background else counts
-    sizes = background.groupBy("community").agg(F.sum("users").alias("in_community")).toPandas()
-    job.count("communities", len(sizes))
-    if len(sizes) < 2:
+        counts = job.materialise(word_counts(job.read(SAMPLE), with_textrank=settings.textrank))
+        job.write(WORD_COUNTS, counts)
+    background = with_background(job, WORD_COUNTS)
+    communities = background.where(F.col("rank") == 1).count()
+    job.count("communities", communities)
+    if communities < 2:
         job.note(
             "No word scores: one community has no background. Add more, or set words.background to a study."
         )
@@ -44,79 +42,43 @@ def run(job: Job, settings: WordSettings) -> None:
         return
     with job.step("scoring words"):
         frequent = counts.where(F.col("top_share") <= settings.scored_share)
-        frequent = frequent.join(F.broadcast(job.spark.createDataFrame(sizes)), "community")
-        scored = _scored(frequent, background, int(sizes.in_community.sum()), len(sizes))
-        if settings.textrank:
-            scored = scored.join(_textranks(sample), ["community", "word"], "left")
-        job.write(WORD_SCORES, scored)
+        job.write(WORD_SCORES, _scored(with_totals(frequent, background, "word"), communities))
 
 
-def word_counts(sample: DataFrame) -> DataFrame:
-    """community, word, users and occurrences. A user's comments meet in one task, so the parts add up."""
+def word_counts(sample: DataFrame, *, with_textrank: bool = False) -> DataFrame:
+    """The columns of `word_counts`, and textrank.
+
+    One task takes a whole community, which the sample's size bounds. Spreading it over tasks would repeat
+    most of its vocabulary in each, and adding those up takes longer than counting.
+    """
+
+    def count(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        blocks = (
+            block
+            for users in whole_groups(batches, ["community", "user"], _TEXT_AT_ONCE)
+            for block in each_group(users.combine_chunks().to_batches(), ["community"])
+        )
+        for community, its_blocks in groupby(blocks, lambda block: block["community"][0]):
+            words = count_community(its_blocks, with_textrank=with_textrank)
+            yield from words.append_column("community", pa.repeat(community, len(words))).to_batches()
+
+    counted = WORD_COUNTS.schema("word", "users", "occurrences", "rank", "top_share")
     return (
-        sample.select("community", F.coalesce("author_id", "id").alias("user"), "text")
-        .repartition("community", "user")
-        .sortWithinPartitions("community", "user")
-        .mapInArrow(_count_partition, WORD_COUNTS.schema("word", "users", "occurrences", "community"))
-        .groupBy("community", "word")
-        .agg(F.sum("users").alias("users"), F.sum("occurrences").alias("occurrences"))
-    )
-
-
-def _count_partition(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for users in whole_groups(batches, ["community", "user"], _TEXT_AT_ONCE):
-        for comments in each_group(users.combine_chunks().to_batches(), ["community"]):
-            yield _labelled(
-                count_words(comments["text"], np.cumsum(run_starts(comments, ["user"]))), comments
-            )
-
-
-def _textranks(sample: DataFrame) -> DataFrame:
-    def rank_partition(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        from sociolect.words.textrank import textrank
-
-        for comments in each_group(batches, ["community"]):
-            yield _labelled(textrank(comments["text"]), comments)
-
-    return (
-        sample.where(F.col("position") <= _TEXTRANK_COMMENTS)
+        sample.select("community", F.coalesce("author_id", "id").alias("user"), "position", "text")
         .repartition("community")
-        .sortWithinPartitions("community", "position")
-        .select("community", "text")
-        .mapInArrow(rank_partition, WORD_SCORES.schema("word", "textrank", "community"))
+        .sortWithinPartitions("community", "user")
+        .mapInArrow(count, f"{counted}, {WORD_SCORES.schema('textrank', 'community')}")
     )
 
 
-def _labelled(result: pa.RecordBatch, comments: pa.Table) -> pa.RecordBatch:
-    return result.append_column("community", pa.repeat(comments["community"][0], len(result)))
-
-
-def ranked(counts: DataFrame) -> DataFrame:
-    community = Window.partitionBy("community")
-    rank = F.row_number().over(community.orderBy(F.desc("users"), "word"))
-    return counts.withColumns({"rank": rank, "top_share": rank / F.count("*").over(community)})
-
-
-def _other_study(job: Job, study: str) -> DataFrame:
-    """The counts of another study's communities, less those that this one has itself."""
-    return (
-        job.warehouse.read(WORD_COUNTS)
-        .where((F.col("study") == study) & (F.col("period") == str(job.period)))
-        .where(~F.col("community").isin(included_communities(job)))
-        .drop("study", "period", "run_id")
-    )
-
-
-def _scored(frequent: DataFrame, background: DataFrame, total: int, communities: int) -> DataFrame:
-    overall = background.groupBy("word").agg(F.sum("users").alias("overall"), F.count("*").alias("using"))
-    frequencies = (F.col("users"), F.col("in_community"), F.col("overall"), F.lit(total))
-    return frequent.join(overall, "word").select(
-        "community",
-        "word",
-        "users",
-        scores.pmi(*frequencies).alias("pmi"),
-        scores.npmi(*frequencies).alias("npmi"),
-        scores.tfidf(F.col("users"), F.col("using"), F.lit(communities)).alias("tfidf"),
-        scores.jsd(*frequencies).alias("jsd"),
-        scores.log_odds_z(*frequencies).alias("log_odds_z"),
+def _scored(words: DataFrame, communities: int) -> DataFrame:
+    frequencies = [F.col(name) for name in scores.FREQUENCIES]
+    return words.withColumns(
+        {
+            "pmi": scores.pmi(*frequencies),
+            "npmi": scores.npmi(*frequencies),
+            "tfidf": scores.tfidf(F.col("users"), F.col("using"), F.lit(communities)),
+            "jsd": scores.jsd(*frequencies),
+            "log_odds_z": scores.log_odds_z(*frequencies),
+        }
     )

@@ -21,19 +21,18 @@ def textrank(texts: pa.Array | pa.ChunkedArray) -> pa.RecordBatch:
     tokens = tokenise(texts)
     size = len(tokens.vocabulary)
     is_node = np.fromiter(map(is_noun_or_adjective, tokens.vocabulary.to_pylist()), bool, size)[tokens.ids]
-    ids, rows = tokens.ids[is_node].astype(np.int64), tokens.rows[is_node]
+    ids, rows = tokens.ids[is_node], tokens.rows[is_node]
     joined = (rows[1:] == rows[:-1]) & (ids[1:] != ids[:-1])
     left, right = ids[:-1][joined], ids[1:][joined]
-    pairs = np.unique(np.minimum(left, right) * size + np.maximum(left, right))
-    nodes, ends = np.unique(np.stack(np.divmod(pairs, max(size, 1)), axis=1), return_inverse=True)
-    ranks = _pagerank(ends.reshape(-1, 2), len(nodes)) if len(nodes) else np.zeros(0)
+    pairs = sparse.csr_array((np.ones(len(left), bool), (left, right)), shape=(size, size))
+    graph = pairs + pairs.T  # Booleans, so that a repeated pair is one edge
+    nodes = np.flatnonzero(np.diff(graph.indptr))
+    ranks = _pagerank(graph[nodes][:, nodes].astype(float)) if len(nodes) else np.zeros(0)
     return pa.record_batch({"word": tokens.vocabulary.take(nodes), "textrank": ranks})
 
 
-def _pagerank(edges: np.ndarray, size: int) -> np.ndarray:
-    upper = sparse.csr_array((np.ones(len(edges)), edges.T), shape=(size, size))
-    graph = upper + upper.T
-    degrees = graph.sum(axis=1)
+def _pagerank(graph: sparse.csr_array) -> np.ndarray:
+    size, degrees = graph.shape[0], graph.sum(axis=1)
     ranks = degrees / degrees.sum()
     while True:
         previous, ranks = ranks, (1 - DAMPING) / size + DAMPING * (graph @ (ranks / degrees))
