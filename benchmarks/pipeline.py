@@ -1,6 +1,6 @@
 """Each stage's time, memory, Spark jobs and Delta commits, at one size and at ten times that.
 
-    python benchmarks/pipeline.py whole NEW_FOLDER WAREHOUSE... [--preset quick]
+    python benchmarks/pipeline.py whole NEW_FOLDER WAREHOUSE... [--preset quick] [--set KEY=VALUE]...
     python benchmarks/pipeline.py paper-scale NEW_FOLDER WAREHOUSE...
 
 The text is recombined from the samples of the WAREHOUSEs. `whole` takes a dump through every stage.
@@ -22,13 +22,13 @@ import recombined
 from measuring import peak_memory, timed
 from sociolect import pipeline
 from sociolect.corpus.tables import BOILERPLATE, COMMUNITIES, SAMPLE
-from sociolect.fingerprints import Fingerprints
 from sociolect.ingest import merge
 from sociolect.ingest.tables import AUTHOR_ACTIVITY, COMMENTS
 from sociolect.job import Job
 from sociolect.period import Period
+from sociolect.pipeline.fingerprints import Fingerprints
+from sociolect.pipeline.stages import STAGES
 from sociolect.settings import load_settings
-from sociolect.stages import STAGES
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import Run, new_run_id
 from sociolect.warehouse.session import fit_shuffles
@@ -61,9 +61,9 @@ def fixed_costs(warehouse):
         print(f"an empty {name}: {median(timed(action)[1] for _ in range(15)):.2f} s")
 
 
-def whole(folder, pool, preset, communities, size):
+def whole(folder, pool, settings, communities, size):
     print(f"{communities} communities of {size:,} comments", flush=True)
-    warehouse, settings = Warehouse(folder / f"size{size}"), load_settings(preset=preset)
+    warehouse = Warehouse(folder / f"size{size}")
     with zstandard.open(dump := folder / f"size{size}.zst", "wb") as file:
         for number in range(communities):
             file.write(
@@ -136,6 +136,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("warehouses", nargs="+")
     parser.add_argument("--preset")
+    parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--sizes", type=int, nargs="+", help="comments each, or for paper-scale, communities")
     given = parser.parse_args()
     given.folder.mkdir(parents=True, exist_ok=True)
@@ -144,7 +145,7 @@ if __name__ == "__main__":
     fixed_costs(Warehouse(given.folder / "fixed"))  # also warms the JVM
     if given.action == "whole":
         for size in given.sizes or (2_000, 20_000):
-            whole(given.folder, pool, given.preset, 12, size)
+            whole(given.folder, pool, load_settings(None, given.set, preset=given.preset), 12, size)
     else:
         for communities in given.sizes or (47, 474):
             paper_scale(given.folder, pool, communities)

@@ -9,7 +9,7 @@ import pytest
 
 from sociolect.cli.main import main
 from sociolect.ingest.tables import TABLES as INGEST_TABLES
-from sociolect.stages import STAGES, all_tables
+from sociolect.pipeline.stages import STAGES, all_tables
 from sociolect.warehouse.reader import Reader
 
 # What tells of the run itself: when it was, and where its files were.

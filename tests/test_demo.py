@@ -18,7 +18,6 @@ from deltalake import DeltaTable
 import reference
 from dumps import write
 from running import assert_same_tables, sociolect, tables_of
-from sociolect import stages
 from sociolect.bias.tables import BIAS_WORDS
 from sociolect.corpus.tables import SAMPLE
 from sociolect.demo import KEY, SETTINGS, corpus
@@ -26,6 +25,7 @@ from sociolect.demo.run import corpus_path
 from sociolect.ingest.pseudonyms import load_pseudonyms
 from sociolect.ingest.tables import COMMENTS, INGESTED_FILES
 from sociolect.jargon.tables import JARGON
+from sociolect.pipeline import stages
 from sociolect.results import Results
 from sociolect.senses.tables import SENSE_SCORES
 from sociolect.warehouse.reader import Reader

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from sociolect.delimited import read_records
 from sociolect.errors import SociolectError
 from sociolect.period import UNDATED, Period
 from sociolect.settings import Settings, load_settings
+from sociolect.text.delimited import read_records
 
 
 def test_set_beats_the_file_which_beats_the_preset(tmp_path):

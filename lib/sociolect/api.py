@@ -10,14 +10,14 @@ from upath import UPath
 
 from sociolect import pipeline
 from sociolect.errors import SociolectError
-from sociolect.findings import Findings, find
 from sociolect.period import Period
+from sociolect.pipeline.stages import all_tables, choose_stages, choose_steps
+from sociolect.pipeline.update import update
 from sociolect.progress import Progress
 from sociolect.results import Results
+from sociolect.results.community import Findings, find
 from sociolect.section import community_name
 from sociolect.settings import load_settings
-from sociolect.stages import all_tables, choose_stages, choose_steps
-from sociolect.update import update
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.session import get_session as spark_session
 from sociolect.warehouse.store import Warehouse
@@ -91,7 +91,7 @@ class Study:
 
     def word(self, word: str, period: str | None = None, community: str | None = None) -> dict[str, Any]:
         """A word's senses, its scores by community, and a concordance."""
-        from sociolect.senses.lookup import look_up
+        from sociolect.results.word import look_up
 
         return look_up(self._results(period), word, community)
 

@@ -27,7 +27,7 @@ from platforms.servers import (
     wait_until,
 )
 from running import assert_same_tables
-from sociolect.stages import choose_steps
+from sociolect.pipeline.stages import choose_steps
 from sociolect.warehouse.session import SMALL_JOB_JVM_OPTIONS, s3_conf
 from sociolect.warehouse.store import Warehouse
 

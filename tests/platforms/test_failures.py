@@ -10,8 +10,8 @@ import pytest
 from platforms.servers import SETTINGS, environment, kill, started, wait_until
 from running import assert_same_tables, sociolect, tables_of
 from sociolect import Study
+from sociolect.pipeline.stages import all_tables, choose_steps
 from sociolect.results import Results
-from sociolect.stages import all_tables, choose_steps
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS
 from sociolect.warehouse.store import Warehouse

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 import pyarrow as pa
 from deltalake import write_deltalake
 
-from sociolect.fingerprints import Fingerprints
 from sociolect.period import Period
+from sociolect.pipeline.fingerprints import Fingerprints
+from sociolect.pipeline.stages import STAGES, all_tables
 from sociolect.results import Results
 from sociolect.settings import Settings
-from sociolect.stages import STAGES, all_tables
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import Run
 from sociolect.warehouse.store import Warehouse

@@ -17,15 +17,17 @@ from sociolect.corpus.tables import COMMUNITIES, SAMPLE
 from sociolect.errors import SociolectError
 from sociolect.job import Job
 from sociolect.results import Results
+from sociolect.results.word import look_up
 from sociolect.senses import stage
 from sociolect.senses.encoder import Encoder
-from sociolect.senses.lookup import look_up
+from sociolect.senses.matching import draw_sentences
 from sociolect.senses.methods import make_method
 from sociolect.senses.models import WordModel
 from sociolect.senses.recipe import Recipe
 from sociolect.senses.scanning import Occurrences, sentences_of
 from sociolect.senses.settings import SenseSettings
 from sociolect.senses.tables import SENSE_COUNTS, SENSE_MODELS, SENSE_SCORES, SENSES
+from sociolect.senses.vocabulary import choose_vocabulary
 from sociolect.settings import Settings
 from sociolect.warehouse.runs import Run, new_run_id
 from sociolect.warehouse.store import Warehouse
@@ -146,6 +148,19 @@ def test_word_shows_senses_and_who_favours_them(january, plain_counts):
     for typed, message in (("two words", "Give one word"), ("zebra", "Nobody")):
         with pytest.raises(SociolectError, match=message):
             look_up(results, typed)
+
+
+def test_a_budget_draws_the_same_sentences_under_another_key(january, settings, tmp_path):
+    other, sample = job_for(Warehouse(tmp_path), "2024-01"), comments([])
+    fill(other, sample.assign(author_id=sample.author_id.str[::-1]))
+
+    def drawn(job):
+        vocabulary = choose_vocabulary(job, settings)
+        sentences = draw_sentences(job, vocabulary, {"python": 2}, Recipe.of(settings, 0), 2000).sentences
+        return sorted(sentences.select("id", "place", "chance").collect())
+
+    assert 0 < len(first := drawn(january)) < len(sample)
+    assert first == drawn(other)
 
 
 def test_a_later_month_keeps_numbers_adds_words_and_resumes_within_its_budget(january, settings, monkeypatch):

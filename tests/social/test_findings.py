@@ -13,9 +13,9 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.proportion import proportion_confint
 
 from sociolect.errors import SociolectError
+from sociolect.results.contrast import differing_senses, separating_words
 from sociolect.social import findings, users
 from sociolect.social.closeness import UNIT, distance_sums
-from sociolect.social.contrast import differing_senses, separating_words
 from sociolect.social.metadata import read_metadata
 from sociolect.social.neighbours import nearest_neighbours
 from sociolect.social.profiles import NO_AUTHORS, assemble

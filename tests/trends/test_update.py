@@ -8,10 +8,10 @@ from sociolect import pipeline
 from sociolect.demo.corpus import generate
 from sociolect.errors import SociolectError
 from sociolect.period import Period
+from sociolect.pipeline.update import update
 from sociolect.results import Results
 from sociolect.settings import load_settings
 from sociolect.trends.tables import TRENDS
-from sociolect.update import update
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS
 

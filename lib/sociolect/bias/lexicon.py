@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from sociolect.delimited import read_records
 from sociolect.errors import SociolectError
+from sociolect.text.delimited import read_records
 from sociolect.text.word_classes import ADJECTIVE, NOUN
 
 _DATA = Path(__file__).parent / "data"

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from threadpoolctl import threadpool_limits
 
@@ -14,7 +14,7 @@ from sociolect.bias.budget import Allowance, allot, words_to_train
 from sociolect.bias.lexicon import Lexicon
 from sociolect.bias.settings import BiasSettings
 from sociolect.bias.tables import TABLES
-from sociolect.corpus.usable import included_communities, usable_comments, with_clean_text
+from sociolect.corpus.usable import included_communities, usable_comments, user_lot, with_clean_text
 from sociolect.job import Job
 from sociolect.text.word_classes import nltk_tagger
 from sociolect.warehouse.machine import local_cores
@@ -84,13 +84,10 @@ def _text(job: Job, comments: DataFrame, allowances: list[Allowance]) -> DataFra
         if a.read
     ]
     shares_frame = job.spark.createDataFrame(shares, "community string, slot int, share double, buckets int")
-    seed = F.lit(job.seed)
-    # A user goes by their first comment's id, since pseudonyms change with the warehouse's key.
-    first_id = F.min("id").over(Window.partitionBy("slot", F.coalesce("author_id", "id")))
     drawn = (
         comments.join(F.broadcast(shares_frame), "community")
-        .where(F.xxhash64(seed, "id") / 2.0**64 + 0.5 <= F.col("share"))
-        .withColumn("user", F.xxhash64(first_id, seed))
+        .where(F.xxhash64(F.lit(job.seed), "id") / 2.0**64 + 0.5 <= F.col("share"))
+        .withColumn("user", user_lot(job.seed))
         .withColumn("thread", F.xxhash64(F.coalesce("link_id", "id")))
         .select("slot", F.pmod("user", "buckets").alias("bucket"), "user", "thread", "id", "body")
     )

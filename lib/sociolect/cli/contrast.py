@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def print_contrast(results: "Results", one: str, other: str, as_json: bool) -> None:
-    from sociolect.social.contrast import contrast
+    from sociolect.results.contrast import contrast
 
     found = contrast(results, one, other)
     if as_json:

@@ -35,7 +35,7 @@ def sql(
     as_json: JsonOption = False,
 ) -> None:
     """Query the tables: by DuckDB in a local warehouse, and by Spark elsewhere."""
-    from sociolect.stages import all_tables
+    from sociolect.pipeline.stages import all_tables
 
     rows = _open(warehouse, schema).sql(query, all_tables())
     if as_json:
@@ -125,8 +125,8 @@ def _open(warehouse: str, schema: str | None) -> "Reader":
 
 
 def _sources(reader: "Reader") -> dict[str, Any]:
-    from sociolect.contents import comments_by_month
     from sociolect.ingest.tables import INGESTED_FILES
+    from sociolect.pipeline.contents import comments_by_month
 
     files = reader.rows(INGESTED_FILES)
     months = comments_by_month(reader)

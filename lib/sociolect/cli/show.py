@@ -18,7 +18,7 @@ from sociolect.cli.output import plain, print_json, print_line, print_table, war
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sociolect.findings import Findings
+    from sociolect.results.community import Findings
 
 
 def show(
@@ -33,8 +33,8 @@ def show(
 ) -> None:
     """Show a community's glossary, own words, own senses and biases."""
     from sociolect.cli.contrast import print_contrast
-    from sociolect.findings import find
     from sociolect.results import Results
+    from sociolect.results.community import find
     from sociolect.warehouse.store import Warehouse
 
     results = Results.open(Warehouse(warehouse, schema), study, period)

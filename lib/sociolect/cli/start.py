@@ -49,8 +49,8 @@ def demo(
     from sociolect.cli.show import print_findings
     from sociolect.demo import corpus
     from sociolect.demo.run import run_demo
-    from sociolect.findings import find
     from sociolect.results import Results
+    from sociolect.results.community import find
     from sociolect.warehouse.session import SMALL_JOB_JVM_OPTIONS
     from sociolect.warehouse.store import Warehouse
 

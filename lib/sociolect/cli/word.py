@@ -32,7 +32,7 @@ def word(
 ) -> None:
     """Show a word's senses, the communities that favour each, its scores, and a concordance."""
     from sociolect.results import Results
-    from sociolect.senses.lookup import look_up
+    from sociolect.results.word import look_up
     from sociolect.warehouse.store import Warehouse
 
     results = Results.open(Warehouse(warehouse, schema), study, period)

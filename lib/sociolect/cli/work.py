@@ -57,8 +57,8 @@ def run(
     from sociolect import pipeline
     from sociolect.cli.bars import Bars
     from sociolect.period import Period
+    from sociolect.pipeline.stages import choose_steps
     from sociolect.settings import load_settings
-    from sociolect.stages import choose_steps
     from sociolect.warehouse.store import Warehouse
 
     settings = load_settings(config, overrides or [], preset=preset, study=study)
@@ -90,8 +90,8 @@ def update(
     """For a schedule: take in what is new, and redo the months that it touches, with their trends."""
     from sociolect.cli.bars import Bars
     from sociolect.period import Period
+    from sociolect.pipeline.update import update
     from sociolect.settings import load_settings
-    from sociolect.update import update
     from sociolect.warehouse.store import Warehouse
 
     settings = load_settings(config, overrides or [], preset=preset, study=study)
@@ -109,7 +109,7 @@ def forget(
 ) -> None:
     """Erase authors' comments from every table and old file, and refuse them in later ingests."""
     from sociolect.cli.bars import Bars
-    from sociolect.forget import forget
+    from sociolect.pipeline.forget import forget
     from sociolect.settings import load_settings
     from sociolect.warehouse.store import Warehouse
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from sociolect.corpus.tables import BOILERPLATE, COMMUNITIES
@@ -27,6 +27,15 @@ def comments_with_text(job: Job, communities: list[str]) -> DataFrame:
 def usable_comments(job: Job, communities: list[str]) -> DataFrame:
     """The communities' comments that have text and are no boilerplate, with the columns of `comments`."""
     return comments_with_text(job, communities).join(job.read(BOILERPLATE), "id", "left_anti")
+
+
+def user_lot(seed: int) -> Column:
+    """A random number for each user of a community. A comment without an author is its own user.
+
+    It follows the user's lowest comment id. Pseudonyms change with the key, which cannot be published.
+    """
+    first_id = F.min("id").over(Window.partitionBy(F.coalesce("author_id", "id"), "community"))
+    return F.xxhash64(first_id, F.lit(seed))
 
 
 def with_clean_text(job: Job, comments: DataFrame) -> DataFrame:

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sociolect.delimited import read_records
 from sociolect.errors import SociolectError
 from sociolect.section import community_name
+from sociolect.text.delimited import read_records
 
 DEPTHS = (10, 50)
 COMPARED = ("mrr", "recall_at_50")

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 
 import pyarrow as pa
 
-from sociolect.delimited import read_records
 from sociolect.errors import SociolectError
+from sociolect.text.delimited import read_records
 from sociolect.text.sentences import split_sentences
 from sociolect.text.words import tokenise
 

@@ -10,13 +10,13 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sociolect.delimited import read_rows
 from sociolect.errors import SociolectError
 from sociolect.ingest import json_lines
 from sociolect.ingest.archives import read_chunks
 from sociolect.ingest.json_lines import Stripe
 from sociolect.ingest.records import Block, accepted_names, block_of_rows
 from sociolect.ingest.settings import IngestSettings
+from sociolect.text.delimited import read_rows
 
 _ROWS_AT_ONCE = 2_000
 _CSV_NULLS = {"", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "NaN", "nan", "None"}

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import UNSET, UnsetType
 
-from sociolect.delimited import column_name
+from sociolect.text.delimited import column_name
 
 
 class Meta(msgspec.Struct, gc=False):

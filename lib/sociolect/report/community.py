@@ -3,9 +3,9 @@
 from typing import Any
 
 from sociolect.bias.tables import BIAS_CATEGORIES, BIAS_CLUSTERS, BIAS_WORDS, WEAT
-from sociolect.findings import find
 from sociolect.report.study import Row, records
 from sociolect.results import Results
+from sociolect.results.community import find
 from sociolect.social.tables import USER_TESTS
 from sociolect.warehouse.table import Table
 

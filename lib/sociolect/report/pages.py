@@ -7,6 +7,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sociolect.pipeline.stages import all_tables
 from sociolect.report import figures
 from sociolect.report.community import community_page
 from sociolect.report.overview import digest, overview_page, words_to_try
@@ -15,7 +16,6 @@ from sociolect.report.sheets import NUMBERS, make_sheet
 from sociolect.report.study import Study
 from sociolect.report.text import Links, page_of
 from sociolect.report.words import COMMON_WORDS, word_files
-from sociolect.stages import all_tables
 
 
 def report_files(study: Study) -> Iterator[tuple[str, str]]:

@@ -11,9 +11,9 @@ import pandas as pd
 from sociolect.corpus.tables import COMMUNITIES
 from sociolect.period import Period
 from sociolect.pipeline import stage_states
+from sociolect.pipeline.stages import STAGES
 from sociolect.results import Results
 from sociolect.settings import Settings
-from sociolect.stages import STAGES
 from sociolect.warehouse.table import Table
 
 Row = dict[str, Any]

@@ -8,7 +8,7 @@ from typing import Any
 from sociolect.jargon.tables import JARGON
 from sociolect.report.study import Row, Study, records
 from sociolect.report.text import is_sensitive, page_of
-from sociolect.senses.lookup import favours
+from sociolect.results.word import favours
 from sociolect.senses.tables import SENSE_COUNTS, SENSES, UNKNOWN, UNKNOWN_DESCRIPTION
 from sociolect.text.cleaning import PLACEHOLDERS, readable
 from sociolect.words.tables import WORD_SCORES

@@ -13,6 +13,7 @@ from pyspark.sql.pandas.types import to_arrow_schema
 from upath import UPath
 
 from sociolect.corpus.tables import SAMPLE
+from sociolect.corpus.usable import user_lot
 from sociolect.job import Job
 from sociolect.senses.budget import STEPS, Rates, part_size, rates_within
 from sociolect.senses.hub import load_splitter
@@ -122,7 +123,7 @@ def _sentences(
                 }
             )
 
-    user = F.xxhash64(F.lit(job.seed), "community", F.coalesce("author_id", "id")).alias("user")
+    user = user_lot(job.seed).alias("user")
     return job.read(SAMPLE).select("community", user, "id", "text").mapInArrow(scan, _SENTENCES)
 
 

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from sociolect.section import Listed, Section
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 MethodName = Literal["link", "kmeans", "spectral", "substitutes"]
 Layers = Annotated[tuple[int, ...], Listed, Field(min_length=1)]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from sociolect.delimited import read_records
 from sociolect.errors import SociolectError
 from sociolect.section import community_name
+from sociolect.text.delimited import read_records
 
 _COUNT = re.compile(r"(\d+)(?:\.0{1,2})?|(\d{1,3}(?:[,.'\s]\d{3})+)")  # 1234, 1234.0, 1,234 or 1.234
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "-")

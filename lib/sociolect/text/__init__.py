@@ -1,1 +1,1 @@
-"""Cleaning, words, sentences and parts of speech: once, for every stage."""
+"""Reading text: CSV files, cleaning, words, sentences and parts of speech. Once, for every stage."""

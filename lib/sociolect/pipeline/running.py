@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING
 
 from upath import UPath
 
-from sociolect.contents import measure_workload
 from sociolect.corpus.tables import COMMUNITIES
 from sociolect.errors import NothingToStudyError, SociolectError
-from sociolect.fingerprints import Fingerprints
 from sociolect.period import Period
+from sociolect.pipeline.contents import measure_workload
+from sociolect.pipeline.fingerprints import Fingerprints
+from sociolect.pipeline.stages import STAGES, all_tables, choose_stages
 from sociolect.progress import Progress
 from sociolect.results import Results
 from sociolect.settings import Settings
-from sociolect.stages import STAGES, all_tables, choose_stages
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import Run, latest_runs, new_run_id
 from sociolect.warehouse.session import fit_shuffles

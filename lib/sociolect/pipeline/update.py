@@ -6,14 +6,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from sociolect import pipeline
-from sociolect.contents import comments_by_month
 from sociolect.corpus.tables import COMMUNITIES
 from sociolect.errors import NothingToStudyError, SociolectError
 from sociolect.ingest.tables import TABLES as INGEST_TABLES
 from sociolect.period import UNDATED, Period
+from sociolect.pipeline.contents import comments_by_month
+from sociolect.pipeline.stages import choose_stages, choose_steps
 from sociolect.progress import Progress
 from sociolect.settings import Settings
-from sociolect.stages import choose_stages, choose_steps
 from sociolect.warehouse.paths import remove
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS, Run

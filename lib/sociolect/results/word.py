@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from sociolect.errors import SociolectError
 from sociolect.results import Results
+from sociolect.results.concordance import concordance
 from sociolect.senses.tables import SENSE_COUNTS, SENSE_SCORES, SENSES, UNKNOWN, UNKNOWN_DESCRIPTION
 from sociolect.text.cleaning import readable
 from sociolect.text.words import tokenise
-from sociolect.words.concordance import concordance
 from sociolect.words.tables import WORD_COUNTS, WORD_SCORES
 
 _QUOTED = 3  # communities

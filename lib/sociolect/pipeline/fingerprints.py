@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sociolect.contents import activity_digest, comments_digest
 from sociolect.errors import SociolectError
 from sociolect.period import Period
+from sociolect.pipeline.contents import activity_digest, comments_digest
+from sociolect.pipeline.stages import STAGES, Stage, choose_stages
 from sociolect.settings import Settings
-from sociolect.stages import STAGES, Stage, choose_stages
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import Run, latest_runs
 

@@ -12,9 +12,9 @@ from sociolect.ingest.pseudonyms import load_pseudonyms
 from sociolect.ingest.tables import COMMENTS, FORGOTTEN_AUTHORS
 from sociolect.job import Job
 from sociolect.period import Period
+from sociolect.pipeline.stages import all_tables
 from sociolect.progress import Progress
 from sociolect.settings import Settings
-from sociolect.stages import all_tables
 from sociolect.warehouse.paths import remove
 from sociolect.warehouse.quotes import erase_quotes, rows_citing
 from sociolect.warehouse.reader import Reader
