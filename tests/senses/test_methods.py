@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -166,6 +168,7 @@ def test_an_inventory_is_kept_until_the_recipe_changes_or_a_new_one_is_asked_for
     made = [SenseSettings(model=tiny_bert), SenseSettings(model=tiny_bert, method="kmeans")]
     recipes = {number: Recipe.of(each, 0).to_json() for number, each in enumerate(made, 1)}
     assert [version(), version(matching_pieces=5000), version(method="kmeans")] == [1, 1, 2]
+    assert json.loads(recipes[1])["method_version"] == 1, "the inventories that users have would be dropped"
     assert [version(layers=2), version(inventory=3)] == [3, 3]
     with pytest.raises(SociolectError, match=r"Inventory 2 was induced with .*method = kmeans"):
         version(inventory=2)

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from sociolect.cli.options import ConfigOption, JsonOption, PresetOption, SetOption
 from sociolect.cli.output import console, print_json, print_line, print_table
-from sociolect.senses.settings import MethodName
+from sociolect.senses import MethodName
 
 
 def wsi(

@@ -1,5 +1,6 @@
 """The `sociolect` command."""
 
+import gc
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -37,6 +38,7 @@ evaluate.command()(wsi)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # importing is most of a quick answer, and makes no garbage to look for
     try:
         app(arguments, prog_name="sociolect")
     except SociolectError as error:

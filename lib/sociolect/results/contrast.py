@@ -10,8 +10,7 @@ from sociolect.errors import SociolectError
 from sociolect.jargon.tables import JARGON
 from sociolect.results import Results
 from sociolect.senses.tables import SENSE_SCORES
-from sociolect.social.findings import ATTRIBUTES, MEASURES
-from sociolect.social.tables import COMMUNITY_NEIGHBOURS, COMMUNITY_PROFILES
+from sociolect.social.tables import ATTRIBUTES, COMMUNITY_NEIGHBOURS, COMMUNITY_PROFILES, MEASURES
 from sociolect.text.cleaning import PLACEHOLDERS, readable
 from sociolect.words.tables import WORD_COUNTS
 

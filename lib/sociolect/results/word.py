@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from sociolect.corpus.tables import COMMUNITIES
 from sociolect.errors import SociolectError
 from sociolect.results import Results
 from sociolect.results.concordance import concordance
@@ -65,13 +66,15 @@ def favours(counts: pd.DataFrame) -> pd.Series:
 
 
 def _nearest_words(results: Results, word: str) -> list[str]:
-    query = """SELECT word FROM word_counts
+    has_scores = len(results.rows(COMMUNITIES, ["community"], included=True)) > 1
+    table = WORD_SCORES if has_scores else WORD_COUNTS  # the scored words are a fifth as many to search
+    query = f"""SELECT word FROM {table.name}
                WHERE study = :study AND period = :period AND users >= 5
                  AND abs(length(word) - length(:word)) <= 1
                GROUP BY word HAVING levenshtein(word, :word) <= 2
                ORDER BY levenshtein(word, :word), sum(users) DESC, word LIMIT 3"""
     return list(
-        results.reader.sql(query, [WORD_COUNTS], study=results.study, period=results.period, word=word).word
+        results.reader.sql(query, [table], study=results.study, period=results.period, word=word).word
     )
 
 

@@ -1,1 +1,6 @@
 """Word senses: induced from an encoder's vectors, matched to every use, scored by community."""
+
+from typing import Literal
+
+# Not in settings.py, whose imports would slow the start of every command.
+MethodName = Literal["link", "kmeans", "spectral", "substitutes"]

@@ -3,8 +3,9 @@
 import json
 from dataclasses import asdict, dataclass
 
+from sociolect.senses import MethodName
 from sociolect.senses.hub import Source, find
-from sociolect.senses.settings import METHOD_VERSION, MethodName, SenseSettings
+from sociolect.senses.settings import SenseSettings
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Recipe:
     masked: bool
     examples: int
     seed: int
-    method_version: int = METHOD_VERSION
+    method_version: int = 1  # of induction alone: raising it starts a new inventory in every study
 
     @classmethod
     def of(cls, settings: SenseSettings, seed: int, revision: str | None = None) -> "Recipe":

@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from sociolect.section import Listed, Section
+from sociolect.senses import MethodName
 
 METHOD_VERSION = 2
 
-MethodName = Literal["link", "kmeans", "spectral", "substitutes"]
 Layers = Annotated[tuple[int, ...], Listed, Field(min_length=1)]
 
 

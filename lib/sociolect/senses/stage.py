@@ -124,7 +124,7 @@ def _induce_new(
 
 def _write_scores(job: Job, estimates: DataFrame, drawn: Drawn, version: int, partial: bool) -> None:
     estimates = job.materialise(estimates.withColumn("inventory", F.lit(version)))
-    job.write(SENSE_COUNTS, estimates)
+    job.write(SENSE_COUNTS, estimates.sortWithinPartitions("word"))  # a look-up then skips most of it
     texts = drawn.sentences.select("id", "place", F.substring("text", 1, _LONGEST_EXAMPLE).alias("example"))
     descriptions = job.read(SENSES).select("inventory", "word", "sense", "description")
     description = F.when(F.col("sense") == UNKNOWN, UNKNOWN_DESCRIPTION).otherwise(F.col("description"))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-MEASURES = ("distinctiveness", "word_part", "sense_part")
-ATTRIBUTES = ("size", "activity", "loyalty", "density")
+from sociolect.social.tables import ATTRIBUTES, MEASURES
+
 EXPECTED = {
     "size": "lower",
     "activity": "higher",

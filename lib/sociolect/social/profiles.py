@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from sociolect.social.findings import ATTRIBUTES, MEASURES, NO_SENSES, share_interval
+from sociolect.social.findings import NO_SENSES, share_interval
+from sociolect.social.tables import ATTRIBUTES, MEASURES
 
 NO_AUTHORS = "the source names no authors"
 NO_REPLIES = "no reply links between known authors"

@@ -25,7 +25,7 @@ from sociolect.workload import Estimate, Workload
 
 def plan(workload: Workload, settings: SocialSettings) -> Estimate:
     comments, words = sum(workload.community_comments), workload.sampled * workload.words_per_comment
-    seconds = comments * (1 / 30_000 + settings.closeness_samples / 5e6) + words / 1.5e6
+    seconds = comments * (1 / 60_000 + settings.closeness_samples / 2e7) + words / 6e6
     return Estimate(f"{comments:,} comments to link into reply networks", 15 + seconds / workload.cores)
 
 

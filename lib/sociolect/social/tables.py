@@ -1,5 +1,8 @@
 from sociolect.warehouse.table import COMMUNITY, Column, result_table
 
+MEASURES = ("distinctiveness", "word_part", "sense_part")
+ATTRIBUTES = ("size", "activity", "loyalty", "density")
+
 MEASURE = Column("measure", "string", "distinctiveness, word_part or sense_part")
 REASON = Column("reason", "string", "Why there is no number")
 

@@ -2,8 +2,8 @@
 
 import re
 from difflib import get_close_matches
-from functools import reduce
-from operator import and_
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sociolect.errors import SociolectError
@@ -13,7 +13,7 @@ from sociolect.warehouse.table import Table
 if TYPE_CHECKING:
     import pandas as pd
     from deltalake import DeltaTable
-    from pyarrow.dataset import Dataset
+    from duckdb import DuckDBPyConnection
 
 _PARAMETER = re.compile(r":(\w+)")
 
@@ -31,10 +31,7 @@ class Reader:
         if not self.warehouse.exists(table.name) or not all(wanted.values()):
             return pd.DataFrame(columns=columns)
         if self.warehouse.is_local:
-            from pyarrow.dataset import field, scalar
-
-            where = reduce(and_, [field(name).isin(values) for name, values in wanted.items()], scalar(True))
-            return self._dataset(table.name).to_table(columns=columns, filter=where).to_pandas()
+            return self._local_rows(table, columns, wanted)
         frame = self.warehouse.read(table)
         for name, values in wanted.items():
             frame = frame.where(frame[name].isin(values))
@@ -65,17 +62,28 @@ class Reader:
         listed = self.warehouse.spark.sql(f"SHOW TBLPROPERTIES {self.warehouse.identifier(table.name)}")
         return self._checked({row.key: row.value for row in listed.collect()})
 
+    def _local_rows(self, table: Table, columns: list[str], wanted: dict[str, list]) -> "pd.DataFrame":
+        from duckdb import ColumnExpression, ConstantExpression
+
+        with _shared_database().cursor() as connection:
+            self._add_view(connection, table)
+            rows = connection.view(table.name)
+            for name, values in wanted.items():
+                rows = rows.filter(ColumnExpression(name).isin(*map(ConstantExpression, values)))
+            return rows.select(*map(ColumnExpression, columns)).to_arrow_table().to_pandas()
+
     def _duckdb(
         self, query: str, tables: list[Table], named: list[Table], parameters: dict[str, Any]
     ) -> "pd.DataFrame":
         import duckdb
 
+        from sociolect.warehouse.local import connect
+
         query = _PARAMETER.sub(lambda match: f"${match[1]}" if match[1] in parameters else match[0], query)
-        with duckdb.connect() as connection:
-            connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        with connect() as connection:
             for table in named:
                 if self.warehouse.exists(table.name):
-                    connection.register(table.name, self._dataset(table.name))
+                    self._add_view(connection, table)
             try:
                 answer = connection.sql(query, params=parameters or None)
                 if answer is None:
@@ -86,12 +94,10 @@ class Reader:
             except duckdb.Error as error:
                 raise SociolectError(str(error)) from None
 
-    def _dataset(self, name: str) -> "Dataset":
-        from pyarrow.fs import LocalFileSystem, SubTreeFileSystem
+    def _add_view(self, connection: "DuckDBPyConnection", table: Table) -> None:
+        from sociolect.warehouse.local import add_view
 
-        # Without this, every read of every file would pass through Python.
-        folder = SubTreeFileSystem(self.warehouse.path(name), LocalFileSystem())
-        return self._open(name).to_pyarrow_dataset(filesystem=folder)
+        add_view(connection, Path(self.warehouse.path(table.name)), self._open(table.name))
 
     def _open(self, name: str) -> "DeltaTable":
         from deltalake import DeltaTable
@@ -107,6 +113,14 @@ class Reader:
                 f"up to {FORMAT_VERSION}. Upgrade sociolect."
             )
         return properties
+
+
+@cache
+def _shared_database() -> "DuckDBPyConnection":
+    """Starting one takes longer than most reads. A user's query, which could change it, gets its own."""
+    from sociolect.warehouse.local import connect
+
+    return connect()
 
 
 def _with_nearest_table(message: str, tables: list[Table]) -> str:

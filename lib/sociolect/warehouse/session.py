@@ -139,7 +139,8 @@ def _local_conf() -> dict[str, str]:
         # A task that writes a month or two then need not sort its rows by month.
         "spark.sql.maxConcurrentOutputFileWriters": "4",
         "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
-        # Small row groups let a question about one community skip the others' text.
+        # Small row groups let a question about one community or word skip the others.
+        "spark.hadoop.parquet.block.row.count.limit": "200000",
         "spark.hadoop.parquet.block.size": str(32 << 20),
         "spark.sql.codegen.cache.maxEntries": "1000",
         "spark.databricks.delta.snapshotPartitions": "1",

@@ -23,14 +23,14 @@ _TEXT_AT_ONCE = 4 << 20  # bytes: enough to share the work on distinct words, an
 def plan(workload: Workload, settings: WordSettings) -> Estimate:
     words = workload.sampled * workload.words_per_comment
     return Estimate(
-        f"{words:,.0f} words to count", 12 + words * (1 + settings.textrank) / 1.5e6 / workload.cores
+        f"{words:,.0f} words to count", 15 + words * (1 + settings.textrank) / 4e6 / workload.cores
     )
 
 
 def run(job: Job, settings: WordSettings) -> None:
     with job.step("counting each word's users"):
         counts = job.materialise(word_counts(job.read(SAMPLE), with_textrank=settings.textrank))
-        job.write(WORD_COUNTS, counts)
+        job.write(WORD_COUNTS, counts.sortWithinPartitions("word"))  # a look-up then skips most of it
     background = with_background(job, WORD_COUNTS)
     communities = background.where(F.col("rank") == 1).count()
     job.count("communities", communities)
