@@ -1,6 +1,7 @@
 """What a stage is handed: its study and period, the tables, and a place to report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
@@ -86,6 +87,11 @@ class Job:
 
     def write_rows(self, table: Table, rows: pd.DataFrame | list[dict]) -> None:
         self.write(table, self.warehouse.frame(table, rows))
+
+    def write_together(self, rows: Mapping[Table, DataFrame]) -> None:
+        """Several small tables at once, since a small commit mostly waits."""
+        with ThreadPoolExecutor(len(rows)) as pool:
+            list(pool.map(self.write, rows, rows.values()))
 
     def append(self, table: Table, rows: DataFrame) -> None:
         self.warehouse.append(table, self._stamped(table, rows))

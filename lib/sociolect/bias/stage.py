@@ -19,6 +19,7 @@ from sociolect.job import Job
 from sociolect.text.word_classes import nltk_tagger
 from sociolect.warehouse.machine import local_cores
 from sociolect.warehouse.paths import remove
+from sociolect.warehouse.table import Table
 from sociolect.workload import Estimate, Workload
 
 if TYPE_CHECKING:
@@ -55,10 +56,7 @@ def run(job: Job, settings: BiasSettings) -> None:
     worker = Worker(job.scratch, relative, allowances, settings, lexicon, job.seed)
     analysed = (_on_driver if settings.train_on == "driver" else _on_executors)(job, worker)
     with job.step("writing the findings"):
-        for table in TABLES:
-            schema = table.schema(*table.column_names[2:-1])
-            rows = job.spark.read.json(str(job.scratch / table.name), schema, mode="FAILFAST")
-            job.write(table, rows.coalesce(1 + len(allowances) // 100))
+        job.write_together({t: _found(job, t).coalesce(1 + len(allowances) // 100) for t in TABLES})
         remove(models)
         for model in list(job.scratch.glob("models/*.kv")):  # one by one: a store has no folder to move
             models.mkdir(parents=True, exist_ok=True)
@@ -68,6 +66,11 @@ def run(job: Job, settings: BiasSettings) -> None:
         job.note(f"No comparison could be made in {left_out} of the communities: bias_summaries says why.")
     if capped := sum(0 < allowance.trained < allowance.words for allowance in allowances):
         job.note(f"In {capped} of the communities, models trained on a sample (bias.max_words, total_words).")
+
+
+def _found(job: Job, table: Table) -> DataFrame:
+    schema = table.schema(*table.column_names[2:-1])
+    return job.spark.read.json(str(job.scratch / table.name), schema, mode="FAILFAST")
 
 
 def _sizes(comments: DataFrame) -> dict[str, int]:

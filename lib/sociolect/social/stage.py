@@ -1,7 +1,6 @@
 """Profile each community, then test what goes with distinctive language."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pyarrow as pa
@@ -63,8 +62,7 @@ def run(job: Job, settings: SocialSettings) -> None:
             tables.USER_TESTS: users.complete_tests(user_tests, profiles),
             tables.COMMUNITY_NEIGHBOURS: neighbours.nearest_neighbours(_word_rates(job)),
         }
-        with ThreadPoolExecutor(len(results)) as pool:  # small commits mostly wait
-            list(pool.map(job.write_rows, results, results.values()))
+        job.write_together({table: job.warehouse.frame(table, rows) for table, rows in results.items()})
 
 
 def _distinctiveness(job: Job, sampled: pd.Series, size: int, settings: SocialSettings) -> pd.DataFrame:
