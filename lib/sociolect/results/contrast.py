@@ -1,10 +1,10 @@
 """What separates two communities, from stored results. No Spark."""
 
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, rel_entr
 
 from sociolect.errors import SociolectError
 from sociolect.jargon.tables import JARGON
@@ -56,8 +56,9 @@ def separating_words(here: pd.Series, there: pd.Series) -> pd.DataFrame:
 
     def z_against(ratio: float) -> pd.Series:
         expected = both * ratio * sizes / (ratio * sizes + 1)
-        deviance = 2 * (rel_entr(here, expected) + rel_entr(there, both - expected))
-        return np.sign(here - expected) * np.sqrt(deviance.clip(lower=0))
+        cells = (here, expected), (there, both - expected)
+        deviance = 2 * sum(seen * np.log(seen.clip(lower=1) / due) for seen, due in cells)
+        return np.sign(here - expected) * np.sqrt(np.maximum(deviance, 0))
 
     words = pd.DataFrame(
         {
@@ -67,7 +68,7 @@ def separating_words(here: pd.Series, there: pd.Series) -> pd.DataFrame:
             "z": z_against(1),
         }
     )
-    is_significant = words.z >= -ndtri(0.05 / max(1, (both >= 5).sum()))
+    is_significant = words.z >= -NormalDist().inv_cdf(0.05 / max(1, (both >= 5).sum()))
     is_word = words.index.str.isalnum() & ~words.index.isin(PLACEHOLDERS)
     surest = z_against(_MIN_RATIO)[is_word & is_significant & (words.ratio >= _MIN_RATIO)].nlargest(_SHOWN)
     return words.loc[surest.index].rename_axis("word").reset_index()
