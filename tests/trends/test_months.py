@@ -65,6 +65,7 @@ def test_a_new_word_and_a_new_meaning_are_trends_unless_the_months_are_shuffled(
     else:
         words = found[found.kind == "emerging"]
         assert list(words.term[words.community == "nightriders"]) == ["zibbleflop"]
+        assert found.term[found.kind == "sense"].str.contains("[a-z]").all()
         meanings = found[found.term.str.startswith("python#")]
         assert set(meanings.community) == {"breadclub"}
         assert meanings.now.sum() - meanings.before.sum() > 0.8

@@ -66,7 +66,8 @@ def favours(counts: pd.DataFrame) -> pd.Series:
 
 
 def _nearest_words(results: Results, word: str) -> list[str]:
-    has_scores = len(results.rows(COMMUNITIES, ["community"], included=True)) > 1
+    communities = results.rows(COMMUNITIES, ["community"], included=True)
+    has_scores = len(communities) > 1 and results.reader.warehouse.exists(WORD_SCORES.name)
     table = WORD_SCORES if has_scores else WORD_COUNTS  # the scored words are a fifth as many to search
     query = f"""SELECT word FROM {table.name}
                WHERE study = :study AND period = :period AND users >= 5

@@ -2,7 +2,7 @@ from pydantic import Field
 
 from sociolect.section import Section
 
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 
 class TrendSettings(Section):

@@ -62,6 +62,7 @@ def _senses(job: Job, earlier: list[str], settings: TrendSettings) -> pd.DataFra
     inventories = job.read_rows(SENSE_COUNTS, ["inventory"]).inventory
     inventory = int(inventories.iloc[0]) if len(inventories) else 0
     counts = _months(job, SENSE_COUNTS, earlier).where(F.col("inventory") == inventory)
+    counts = counts.where(F.col("word").rlike(r"\p{L}"))  # a full stop's senses are no news
     word = ["community", "word"]
     # A word that was induced again after `forget` has new sense numbers, which would all look like gains.
     models = job.read(SENSE_MODELS).select("inventory", "word", "senses")
