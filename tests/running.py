@@ -1,8 +1,12 @@
 """Running a command, and comparing what two runs left."""
 
 import json
+import os
+import subprocess
+import sys
 from contextlib import redirect_stdout
 from io import StringIO
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -21,6 +25,16 @@ def sociolect(warehouse, *arguments, code=0):
         main([*map(str, arguments), "--warehouse", warehouse.location])
     assert ending.value.code == code
     return json.loads(printed.getvalue()) if "--json" in arguments else printed.getvalue()
+
+
+def fresh(*arguments, code=0, cwd=None, **variables):
+    """The installed command in a process of its own, as users start it. Returns what it printed."""
+    command = [Path(sys.executable).with_name("sociolect"), *map(str, arguments)]
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    ended = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    printed = ended.stdout + ended.stderr
+    assert (ended.returncode, "Traceback" in printed) == (code, False), printed[-4000:]
+    return json.loads(ended.stdout) if "--json" in arguments and not code else printed
 
 
 def tables_of(steps):

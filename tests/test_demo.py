@@ -17,7 +17,7 @@ from deltalake import DeltaTable
 
 import reference
 from dumps import write
-from running import assert_same_tables, sociolect, tables_of
+from running import assert_same_tables, fresh, sociolect, tables_of
 from sociolect.bias.tables import BIAS_WORDS
 from sociolect.corpus.tables import SAMPLE
 from sociolect.demo import KEY, SETTINGS, corpus
@@ -186,7 +186,7 @@ def test_forget_leaves_no_trace_and_holds(demo, results, tmp_path, monkeypatch):
 
     assert tables_with_traces() >= {"comments", "author_activity", "sample", "jargon", "bias_words"}
     assert list(warehouse.files.glob("models/demo/all/*"))
-    sociolect(warehouse, "forget", *(f"u/{name.upper()}" for name in names))
+    fresh("forget", *(f"u/{name.upper()}" for name in names), "--warehouse", warehouse.location)
     assert tables_with_traces() == {"forgotten_authors"}
     logs = "".join(path.read_text() for path in Path(warehouse.location).rglob("_delta_log/*.json"))
     assert not any(word in logs for word in (*names, *traces[len(theirs) :], "python", "crumbfall"))

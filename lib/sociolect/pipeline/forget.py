@@ -38,10 +38,10 @@ def forget(warehouse: Warehouse, names: Iterable[str], settings: Settings, progr
     if None in hashed:
         raise SociolectError(f"{plain[hashed.index(None)]!r} is not the name of an author.")
     authors = sorted({*hashed, *filter(_PSEUDONYM.fullmatch, plain)})
-    is_theirs = F.col("author_id").isin(authors)
 
     job = Job(warehouse, Run(new_run_id(), "forget"), settings, progress)
     with job.running(mark_start=False):
+        is_theirs = F.col("author_id").isin(authors)  # a column needs the session
         with job.step("finding their comments"):
             theirs = warehouse.read(COMMENTS).where(is_theirs).select("id", "month", "author_id").toPandas()
             ids = [{"author_id": a, "comment_ids": list(theirs.id[theirs.author_id == a])} for a in authors]
