@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 from dumps import Staged, as_lines, comment, without
+from sociolect.ingest.own_output import OwnOutput
 from sociolect.ingest.sources import find_sources
+from sociolect.warehouse.store import Warehouse
 
 RECORDS = [comment(1, body='He said "no, thanks";\nthen left… é'), comment(2, parent_id="t1_c1", body="NA")]
 CLEAN = Staged(RECORDS).comments
@@ -115,6 +117,7 @@ def test_folders_and_globs_find_the_data_and_nothing_else(tmp_path):
     for name in names:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    sources, errors = find_sources([str(tmp_path), f"{tmp_path}/*/b/*.zst", f"{tmp_path}/*.xz"])
+    own = OwnOutput(Warehouse(tmp_path / "warehouse"), [])
+    sources, errors = find_sources([str(tmp_path), f"{tmp_path}/*/b/*.zst", f"{tmp_path}/*.xz"], own)
     assert [source.path for source in sources] == [str(tmp_path / names[n]) for n in (0, 1, 4)]
     assert errors == [f"{tmp_path}/*.xz: no file or folder matches."]

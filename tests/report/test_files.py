@@ -10,10 +10,10 @@ from report import made_up
 from sociolect.cli.main import main
 from sociolect.errors import SociolectError
 from sociolect.report import figures, study, words, write_report
-from sociolect.report.folder import MANIFEST
 from sociolect.report.text import is_sensitive, page_of, passage
 from sociolect.settings import Settings
 from sociolect.warehouse.reader import Reader
+from sociolect.warehouse.store import REPORT_MARK
 
 
 def contents(folder):
@@ -89,7 +89,7 @@ def test_out_loses_only_an_earlier_reports_files(made_up_results, tmp_path):
     kept = [out / "notes.txt", out / "communities" / "mine.html", tmp_path / "beside.html"]
     for path in kept:
         path.write_text("mine")
-    (out / MANIFEST).write_text((out / MANIFEST).read_text() + "\n../beside.html")
+    (out / REPORT_MARK).write_text((out / REPORT_MARK).read_text() + "\n../beside.html")
     write_report(made_up.make(tmp_path / "w", names=["bakers"], ran=["corpus"]), out)
     assert not (out / page_of("sailors")).exists()
     assert [path.read_text() for path in kept] == ["mine"] * 3

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from sociolect.errors import SociolectError
+from sociolect.ingest.own_output import OwnOutput
 from sociolect.ingest.pseudonyms import load_pseudonyms
 from sociolect.ingest.rows import Rules
 from sociolect.ingest.sources import find_sources
@@ -27,7 +28,7 @@ def ingest(
     progress: Progress,
     key: str | None,
 ) -> None:
-    found, errors = find_sources(inputs)
+    found, errors = find_sources(inputs, OwnOutput(warehouse, [table.name for table in tables]))
     if not found:
         raise SociolectError("\n".join(errors))
     with warehouse.writing():

@@ -11,8 +11,8 @@ from sociolect.report.pages import report_files
 from sociolect.report.study import Study
 from sociolect.results import Results
 from sociolect.warehouse.paths import locate, remove
+from sociolect.warehouse.store import REPORT_MARK
 
-MANIFEST = ".sociolect-report"
 _OUR_NAME = re.compile(r"(?:(?:communities|words|static)/)?[a-z0-9_-]+\.(?:html|js|css)")
 
 
@@ -39,7 +39,7 @@ def write_report(results: Results, out: str | Path | UPath | None = None, *, wit
 
 
 def _publish(draft: Path, names: list[str], folder: UPath) -> None:
-    manifest = folder / MANIFEST
+    manifest = folder / REPORT_MARK
     earlier = set(filter(_OUR_NAME.fullmatch, manifest.read_text().split())) if manifest.exists() else set()
     if folder.exists() and (taken := [n for n in names if n not in earlier and (folder / n).exists()]):
         raise SociolectError(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 FORMAT_PROPERTY = "sociolect.format"
+REPORT_MARK = ".sociolect-report"  # in a report's folder, where it lists the report's files
 
 
 class Warehouse:
