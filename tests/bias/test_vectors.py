@@ -1,10 +1,13 @@
 import gzip
 import json
+import os
+import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors, Word2Vec
+from gensim.models import Doc2Vec, FastText, KeyedVectors, Word2Vec
+from gensim.models.doc2vec import TaggedDocument
 
 from sociolect.bias.settings import BiasSettings
 from sociolect.bias.vectors import analyse_vectors, load_vectors
@@ -36,9 +39,46 @@ def test_every_format_loads(model, tmp_path, kind, suffix):
     assert loaded.vectors == pytest.approx(model.vectors)
 
 
-def test_a_whole_gensim_model_and_glove_words_with_spaces_load(tmp_path):
-    Word2Vec([["a", "b"]], min_count=1, vector_size=4).save(str(tmp_path / "model"))
-    assert len(load_vectors(tmp_path / "model")) == 2
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a", {}),
+        ("a", {"sep_limit": 1}),
+        ("a.gz", {"sep_limit": 1}),
+        *(("a", {"pickle_protocol": n}) for n in (2, 5)),
+    ],
+)
+def test_whole_gensim_models_load_as_gensim_loads_them(tmp_path, name, options):
+    text, small = [list(np.array(["tea", "café", "tea"]))], {"min_count": 1, "vector_size": 4}
+    for model in (
+        Word2Vec(text, **small),
+        FastText(text, bucket=20, **small),
+        Doc2Vec([TaggedDocument(text[0], [0])], **small),
+    ):
+        model.save(str(tmp_path / name), **options)
+        loaded = load_vectors(tmp_path / name)
+        assert (loaded.index_to_key, loaded.expandos["count"].tolist()) == (["tea", "café"], [2, 1])
+        assert loaded.vectors == pytest.approx(model.wv.vectors)
+
+
+def test_no_vector_file_runs_code(model, tmp_path):
+    class Call:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "called"),)
+
+    (tmp_path / "glove.txt").write_bytes(pickle.dumps(Call()))
+    model.save(str(tmp_path / "beside"), sep_limit=1)
+    np.save(tmp_path / "beside.vectors.npy", np.array([Call()]))
+    for name in ("glove.txt", "beside"):
+        with pytest.raises(SociolectError, match="Cannot read"):
+            load_vectors(tmp_path / name)
+    model.extra = Call()
+    model.save(str(tmp_path / "inside"))
+    assert load_vectors(tmp_path / "inside").index_to_key == list(LEANS)
+    assert not (tmp_path / "called").exists()
+
+
+def test_glove_words_with_spaces_load(tmp_path):
     (tmp_path / "glove").write_text("the 1 2\n. . . 3 4\n\n")
     assert load_vectors(tmp_path / "glove")[". . ."].tolist() == [3, 4]
 

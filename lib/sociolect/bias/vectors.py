@@ -1,6 +1,5 @@
 """Bias in vectors that were trained elsewhere. With no text there are no users, so nothing is tested."""
 
-import pickle
 from itertools import islice
 from pathlib import Path
 from zlib import error as ZlibError
@@ -11,6 +10,7 @@ from gensim.models import KeyedVectors
 
 from sociolect.bias.comparison import Comparison
 from sociolect.bias.findings import Findings, Rows, extend, no_rows
+from sociolect.bias.gensim_files import load_gensim
 from sociolect.bias.lexicon import Lexicon
 from sociolect.bias.settings import BiasSettings
 from sociolect.bias.tables import BIAS_SUMMARIES, WEAT
@@ -26,10 +26,10 @@ def load_vectors(path: Path, limit: int | None = None) -> KeyedVectors:
     """A word2vec file (text or binary), a GloVe file, or anything that gensim saved; also as .gz or .bz2."""
     try:
         model = _load(str(path.resolve()), limit)
-    except (OSError, EOFError, ValueError, ZlibError, pickle.UnpicklingError, AttributeError) as error:
+    except (OSError, EOFError, ValueError, ZlibError) as error:
         problem = getattr(error, "strerror", None) or error
         raise SociolectError(f"Cannot read {path} as word2vec, GloVe or gensim vectors: {problem}") from None
-    if not isinstance(model, KeyedVectors) or not len(model) or model.vector_size < 2:
+    if not len(model) or model.vector_size < 2:
         raise SociolectError(f"{path} holds no word vectors.")
     if not np.isfinite(model.vectors.sum(dtype=float)):
         raise SociolectError(f"{path} holds values that are not finite numbers.")
@@ -40,8 +40,7 @@ def _load(path: str, limit: int | None) -> KeyedVectors:
     with utils.open(path, "rb") as file:
         first, second = file.readline(_LINE_BYTES), file.readline(_LINE_BYTES)
     if first.startswith(b"\x80"):  # a pickle
-        saved = utils.SaveLoad.load(path)
-        return getattr(saved, "wv", saved)
+        return load_gensim(path)
     header = first.split()
     has_header = len(header) == 2 and all(field.isdigit() for field in header)
     is_binary = has_header and not _is_text_vector(second, int(header[1]))

@@ -37,12 +37,7 @@ def bias(
     communities: Annotated[
         list[str] | None, Argument(help="One community of a study, or two to compare.")
     ] = None,
-    vectors: Annotated[
-        Path | None,
-        Option(
-            help="A word2vec, GloVe or gensim file. gensim's are pickles: open only those that you trust."
-        ),
-    ] = None,
+    vectors: Annotated[Path | None, Option(help="A word2vec, GloVe or gensim file.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Use only the file's first so many words.")] = None,
     top: Annotated[int, Option(min=1, help="Rows to print in each list. --json has them all.")] = 10,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
