@@ -76,6 +76,22 @@ def test_no_name_is_stored():
     assert staged.column("body")[0].endswith("but either/or and you/they")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "[Alice_B](https://www.reddit.com/user/Alice_B) said so",
+        r"[**alice\_b**'s profile](/u/Alice_B \"Alice_B\") said so",
+        "_Alice_B_ (u/alice_b), @Alice_B said so",
+        "[Alice_B][1]\n\n[1]: https://old.reddit.com/u/Alice_B\n\nShe said so",
+    ],
+)
+def test_no_name_is_stored_beside_its_pseudonym(body):
+    (stored,) = Staged([comment(body=body)]).column("body")
+    assert "alice" not in stored.lower()
+    assert stored.count(f"/{pseudonym('alice_b')}") == body.lower().count("alice")
+    assert stored.endswith("said so")
+
+
 def test_bots_and_moderators_are_marked():
     authors = ["AutoModerator", "haiku_bot", "SpellingBot", "Mine", "cats-ModTeam", "Talbot", None]
     records = [comment(author=author) for author in authors] + [comment(distinguished="moderator")]

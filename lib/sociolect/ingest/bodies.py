@@ -61,6 +61,12 @@ def stored_bodies(records: list[Record], pseudonyms: Pseudonyms) -> dict[str, pa
     return {"body": bodies, "body_state": states}
 
 
+def without_bare_names(bodies: pa.Array, pseudonyms: Pseudonyms) -> pa.Array:
+    has_mention = pc.match_substring_regex(bodies, MENTION_HINT).fill_null(False)
+    masked = map(pseudonyms.beside_mentions, bodies.filter(has_mention).to_pylist())
+    return pc.replace_with_mask(bodies, has_mention, pa.array(masked, pa.string()))
+
+
 def posted_as(records: list[Record], authors: pa.Array, bots: tuple[str, ...]) -> pa.Array:
     is_bot = pc.or_(
         pc.match_substring_regex(authors, _BOT_NAME),

@@ -27,6 +27,7 @@ _MENTION = re.compile(
     r"((?<![A-Za-z0-9])(?:u/|r/u\\?_)|(?:reddit\.com|(?<![\w.]))/user/)((?:[A-Za-z0-9_-]|\\[_-]){3,})",
     re.IGNORECASE | re.ASCII,
 )
+_WORD = re.compile(r"(?:[A-Za-z0-9_-]|\\[_-]){3,}")
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,19 @@ class Pseudonyms:
 
     def in_text(self, text: str) -> str:
         return _MENTION.sub(lambda match: match[1] + self.of(match[2].replace("\\", "")), text)
+
+    def beside_mentions(self, text: str) -> str:
+        """After `in_text`: a mentioned name that also stands bare, as in a link's label, would give it away."""
+        mentioned = {match[2] for match in _MENTION.finditer(text)}
+
+        def masked(match: re.Match[str]) -> str:
+            word = match[0].replace("\\", "")
+            for name in dict.fromkeys((word, word.strip("_"), word.strip("_-"))):  # it may be in italics
+                if self.of(name) in mentioned:
+                    return word.replace(name, f"u/{self.of(name)}", 1)
+            return match[0]
+
+        return _WORD.sub(masked, text) if mentioned else text
 
     def in_community(self, name: str) -> str:
         """A user's profile page is the community `u_<name>`."""

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from msgspec import UNSET
 
 from sociolect.ingest import ids
-from sociolect.ingest.bodies import posted_as, stored_bodies
+from sociolect.ingest.bodies import posted_as, stored_bodies, without_bare_names
 from sociolect.ingest.dates import UNREADABLE, epoch_seconds
 from sociolect.ingest.pseudonyms import Pseudonyms
 from sociolect.ingest.records import Block, Record
@@ -157,7 +157,8 @@ def _with_text(identified: pa.Table, records: list[Record], rules: Rules) -> pa.
     if columns["id"].null_count:
         lacks_id = columns["id"].is_null()
         columns["id"] = pc.replace_with_mask(columns["id"], lacks_id, _hashes(columns, lacks_id, rules))
-    return pa.table(columns)
+    # Last, since the stand-in ids in warehouses of every format hash the text before this step.
+    return pa.table(columns | {"body": without_bare_names(columns["body"], rules.pseudonyms)})
 
 
 def _hashes(columns: dict[str, pa.Array], where: pa.Array, rules: Rules) -> pa.Array:
