@@ -51,17 +51,19 @@ def load_gensim(path: str) -> KeyedVectors:
 
 
 def _vectors(saved: dict[str, Any], prefix: str, suffix: str) -> KeyedVectors:
+    apart = saved.get("__numpys", ())  # large arrays have files of their own
+
     def array(name: str) -> np.ndarray:
-        if name not in saved.get("__numpys", ()):
+        if name not in apart:
             return _array(saved[name])
-        beside = np.load(f"{prefix}.{name}.{suffix}", allow_pickle=False)  # gensim keeps large ones apart
+        beside = np.load(f"{prefix}.{name}.{suffix}", allow_pickle=False)
         return beside["val"] if suffix == "npz" else beside
 
     words = [_word(word) for word in saved.get("index_to_key") or saved["index2word"]]
-    if saved.get("bucket") is not None:
-        vectors = _with_subwords(saved, words, array("vectors_vocab"), array("vectors_ngrams"))
+    if whole := [name for name in ("vectors", "syn0") if saved.get(name) or name in apart]:
+        vectors = array(whole[0])
     else:
-        vectors = array("syn0" if "syn0" in {*saved, *saved.get("__numpys", ())} else "vectors")
+        vectors = _with_subwords(saved, words, array("vectors_vocab"), array("vectors_ngrams"))
     model = KeyedVectors(vectors.shape[1])
     model.add_vectors(words, vectors)
     if "count" in saved.get("expandos", ()):

@@ -53,7 +53,7 @@ class Pseudonyms:
         return _MENTION.sub(lambda match: match[1] + self.of(match[2].replace("\\", "")), text)
 
     def beside_mentions(self, text: str) -> str:
-        """After `in_text`: a mentioned name that also stands bare, as in a link's label, would give it away."""
+        """After `in_text`: a mentioned name that stands bare too, as a link's label, gives it away."""
         mentioned = {match[2] for match in _MENTION.finditer(text)}
 
         def masked(match: re.Match[str]) -> str:
