@@ -20,16 +20,16 @@ from threadpoolctl import threadpool_limits
 
 from bias_validity import FEMALE, MALE, batches, read_comments
 from measuring import timed
-from sociolect.bias.clusters import cohesion
-from sociolect.bias.community import Community
-from sociolect.bias.comparison import Comparison
-from sociolect.bias.leaning import units
-from sociolect.bias.lexicon import Lexicon
-from sociolect.bias.settings import BiasSettings
-from sociolect.bias.text import Text
-from sociolect.bias.training import Trainer
-from sociolect.bias.vectors import load_vectors
-from sociolect.bias.vocabulary import Targets, Vocabulary
+from sociolect.stages.bias.clusters import cohesion
+from sociolect.stages.bias.community import Community
+from sociolect.stages.bias.comparison import Comparison
+from sociolect.stages.bias.leaning import units
+from sociolect.stages.bias.lexicon import Lexicon
+from sociolect.stages.bias.settings import BiasSettings
+from sociolect.stages.bias.text import Text
+from sociolect.stages.bias.training import Trainer
+from sociolect.stages.bias.vectors import load_vectors
+from sociolect.stages.bias.vocabulary import Targets, Vocabulary
 from sociolect.text.word_classes import classes_alone
 from sociolect.warehouse.machine import local_cores
 

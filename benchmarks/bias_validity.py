@@ -22,16 +22,16 @@ from backports import zstd
 from gensim.models import KeyedVectors
 
 from measuring import timed
-from sociolect.bias import tables
-from sociolect.bias.categories import tag_clusters
-from sociolect.bias.community import Community, analyse
-from sociolect.bias.leaning import most_biased, units
-from sociolect.bias.lexicon import Lexicon
-from sociolect.bias.settings import BiasSettings
-from sociolect.bias.text import Text
-from sociolect.bias.training import Trainer
-from sociolect.bias.word_sets import COMPARISONS
-from sociolect.results import Results
+from sociolect.read.results import Results
+from sociolect.stages.bias import tables
+from sociolect.stages.bias.categories import tag_clusters
+from sociolect.stages.bias.community import Community, analyse
+from sociolect.stages.bias.leaning import most_biased, units
+from sociolect.stages.bias.lexicon import Lexicon
+from sociolect.stages.bias.settings import BiasSettings
+from sociolect.stages.bias.text import Text
+from sociolect.stages.bias.training import Trainer
+from sociolect.stages.bias.word_sets import COMPARISONS
 from sociolect.text.cleaning import clean
 from sociolect.text.word_classes import classes_by_nltk
 from sociolect.warehouse.store import Warehouse

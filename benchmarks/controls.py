@@ -14,12 +14,12 @@ import pandas as pd
 from pyspark.sql import functions as F
 
 from rearranged import ingested, read_comments
-from sociolect import pipeline
-from sociolect.corpus.tables import COMMUNITIES, SAMPLE
-from sociolect.jargon.tables import JARGON
-from sociolect.results import Results
-from sociolect.settings import load_settings
-from sociolect.social.tables import COMMUNITY_PROFILES, HYPOTHESIS_TESTS
+from sociolect.read.results import Results
+from sociolect.stages.corpus.tables import COMMUNITIES, SAMPLE
+from sociolect.stages.jargon.tables import JARGON
+from sociolect.stages.social.tables import COMMUNITY_PROFILES, HYPOTHESIS_TESTS
+from sociolect.study import runner
+from sociolect.study.settings import load_settings
 from sociolect.warehouse.store import Warehouse
 
 SETTINGS = load_settings(None, ["words.textrank=false"])
@@ -33,7 +33,7 @@ def dealt_at_random(comments: pd.DataFrame, folder: Path) -> None:
         [f"dealt{n}" for n in range(60)], len(comments), p=weights / weights.sum()
     )
     warehouse = ingested(comments.assign(community=dealt), folder)
-    pipeline.run(warehouse, SETTINGS, only=["corpus", "words", "jargon", "social"])
+    runner.run(warehouse, SETTINGS, only=["corpus", "words", "jargon", "social"])
     results = Results.open(warehouse)
     tests = results.rows(HYPOTHESIS_TESTS, measure="distinctiveness").dropna(subset="p_value")
     print(tests[["attribute", "communities", "p_value", "p_holm", "significant"]].to_string(index=False))
@@ -65,7 +65,7 @@ def planted_bursts(source: Path, folder: Path) -> None:
         values |= {"text": F.concat("text", F.lit(f" Zorp{name}. Zorpa{name} zorpo{name}."))}
         sample = sample.withColumns({c: F.when(planted, v).otherwise(F.col(c)) for c, v in values.items()})
     warehouse.replace(SAMPLE, sample, F.lit(True))
-    pipeline.run(warehouse, SETTINGS, only=["words", "jargon"])
+    runner.run(warehouse, SETTINGS, only=["words", "jargon"])
     entries = Results.open(warehouse).rows(JARGON, ["community", "term", "rank", "support"])
     print("Planted terms with an entry:\n", entries[entries.term.str.contains("zorp")])
 

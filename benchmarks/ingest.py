@@ -23,8 +23,8 @@ import pyarrow.parquet as pq
 import zstandard
 
 from measuring import peak_memory, timed
-from sociolect import pipeline
-from sociolect.settings import load_settings
+from sociolect.study import ingesting
+from sociolect.study.settings import load_settings
 from sociolect.warehouse.store import Warehouse
 
 COLUMNS = ("id", "subreddit", "author", "created_utc", "parent_id", "link_id", "body")
@@ -84,7 +84,7 @@ def usual_loop(dump, folder):
 
 def ingest(dumps, folder, *overrides):
     """Into a new warehouse, so its tables are created on the clock."""
-    pipeline.ingest(Warehouse(folder / "tables"), map(str, dumps), load_settings(None, overrides), key=KEY)
+    ingesting.ingest(Warehouse(folder / "tables"), map(str, dumps), load_settings(None, overrides), key=KEY)
     shutil.rmtree(folder / "tables")
 
 

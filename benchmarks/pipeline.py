@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from unittest.mock import patch
 
 import msgspec
 import zstandard
@@ -20,17 +21,15 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 import recombined
 from measuring import peak_memory, timed
-from sociolect import pipeline
-from sociolect.corpus.tables import BOILERPLATE, COMMUNITIES, SAMPLE
-from sociolect.ingest import merge
-from sociolect.ingest.tables import AUTHOR_ACTIVITY, COMMENTS
-from sociolect.job import Job
-from sociolect.period import Period
-from sociolect.pipeline.fingerprints import Fingerprints
-from sociolect.pipeline.stages import STAGES
-from sociolect.settings import load_settings
-from sociolect.warehouse.reader import Reader
-from sociolect.warehouse.runs import Run, new_run_id
+from sociolect.core.period import Period
+from sociolect.read.report import refresh_report
+from sociolect.stages.corpus.tables import BOILERPLATE, COMMUNITIES, SAMPLE
+from sociolect.stages.ingest import merge
+from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS
+from sociolect.study import ingesting, runner
+from sociolect.study.opening import read_state
+from sociolect.study.settings import load_settings
+from sociolect.study.stages import STAGES
 from sociolect.warehouse.session import fit_shuffles
 from sociolect.warehouse.store import Warehouse
 
@@ -70,12 +69,12 @@ def whole(folder, pool, settings, communities, size):
                 msgspec.json.Encoder().encode_lines(recombined.community(pool, number, size).to_pylist())
             )
     with measured(warehouse, "ingest"):
-        pipeline.ingest(warehouse, [str(dump)], settings, key="a key for the benchmark")
-    for stage in (stage.name for stage in STAGES if not stage.is_monthly):
+        ingesting.ingest(warehouse, [str(dump)], settings, key="a key for the benchmark")
+    for stage in (stage.name for stage in STAGES if not stage.reads_earlier_months):
         with measured(warehouse, stage):
-            pipeline.run(warehouse, settings, only=[stage])
+            runner.run(warehouse, settings, only=[stage])
     with measured(warehouse, "report"):
-        pipeline.refresh_report(warehouse, settings.study, Period())
+        refresh_report(read_state(warehouse), settings.study, Period())
 
 
 def paper_scale(folder, pool, communities):
@@ -84,7 +83,7 @@ def paper_scale(folder, pool, communities):
     plant_sample(warehouse, settings, pool, communities)
     for stage in ("words", "social"):
         with measured(warehouse, stage):
-            pipeline.run(warehouse, settings, only=[stage])
+            runner.run(warehouse, settings, only=[stage])
 
 
 def plant_sample(warehouse, settings, pool, communities):
@@ -114,20 +113,15 @@ def plant_sample(warehouse, settings, pool, communities):
     activity = merge.activity_totals(merge.activity_of(warehouse.read(COMMENTS)))
     warehouse.append(AUTHOR_ACTIVITY, activity)
 
-    fingerprints = Fingerprints(Reader(warehouse), settings.study, Period())
-    inputs = fingerprints.inputs(STAGES[0], settings)
-    fingerprint, given = (
-        fingerprints.fingerprint(STAGES[0], settings, inputs),
-        settings.model_dump(mode="json"),
-    )
-    job = Job(
-        warehouse, Run(new_run_id(), "corpus", settings.study, "all", fingerprint, given, inputs), settings
-    )
-    with job.running():
+    def write_tables(job, settings):
         job.write(SAMPLE, rows)
         sizes = F.count("*").alias("comments"), F.approx_count_distinct("author_id").alias("users")
-        census = warehouse.read(COMMENTS).groupBy("community").agg(*sizes)
+        census = job.read(COMMENTS).groupBy("community").agg(*sizes)
         job.write(COMMUNITIES, census.withColumns({"sampled": F.col("comments"), "included": F.lit(True)}))
+        job.run.outputs["communities"] = dict.fromkeys(job.read_rows(COMMUNITIES).community, PAPER_SAMPLE)
+
+    with patch("sociolect.stages.corpus.stage.run", write_tables):
+        runner.run(warehouse, settings, only=["corpus"])
 
 
 if __name__ == "__main__":

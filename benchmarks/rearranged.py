@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from sociolect import pipeline
-from sociolect.ingest.tables import COMMENTS
-from sociolect.settings import Settings
+from sociolect.stages.ingest.tables import COMMENTS
+from sociolect.study import ingesting
+from sociolect.study.settings import Settings
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.store import Warehouse
 
@@ -26,5 +26,5 @@ def ingested(comments: pd.DataFrame, folder: Path) -> Warehouse:
     if not (dump := folder / "comments.parquet").exists():
         records.fillna({"body": "[removed]"}).to_parquet(dump, index=False)
     warehouse = Warehouse(folder / "warehouse")
-    pipeline.ingest(warehouse, [str(dump)], Settings())
+    ingesting.ingest(warehouse, [str(dump)], Settings())
     return warehouse

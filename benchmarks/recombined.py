@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sociolect.corpus.tables import SAMPLE
+from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.store import Warehouse
 

@@ -9,12 +9,12 @@ import argparse
 
 import numpy as np
 
-from sociolect import pipeline
-from sociolect.results import Results
-from sociolect.senses.tables import SENSE_SCORES
-from sociolect.settings import load_settings
+from sociolect.read.results import Results
+from sociolect.stages.senses.tables import SENSE_SCORES
+from sociolect.stages.words.tables import WORD_SCORES
+from sociolect.study import runner
+from sociolect.study.settings import load_settings
 from sociolect.warehouse.store import Warehouse
-from sociolect.words.tables import WORD_SCORES
 
 
 def main() -> None:
@@ -26,7 +26,7 @@ def main() -> None:
 
     def scores_within(budget):
         settings = load_settings(None, [*options.set, f"senses.matching_pieces={budget}"])
-        runs = pipeline.run(warehouse, settings, only=["corpus", "words", "senses"])
+        runs = runner.run(warehouse, settings, only=["corpus", "words", "senses"])
         print(runs[-1].counts, flush=True)
         scores = Results.open(warehouse).rows(SENSE_SCORES).set_index(["community", "word"])
         return scores, runs[-1].counts["matching_pieces"]

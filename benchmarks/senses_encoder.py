@@ -15,18 +15,18 @@ import pyarrow as pa
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from sociolect.corpus.tables import SAMPLE
-from sociolect.results import Results
-from sociolect.senses.counting import match_sentences
-from sociolect.senses.encoder import Encoder
-from sociolect.senses.methods import Method, make_method
-from sociolect.senses.models import Inventory
-from sociolect.senses.recipe import Recipe
-from sociolect.senses.scanning import Occurrences, sentences_of
-from sociolect.senses.settings import SenseSettings
-from sociolect.senses.tables import UNKNOWN
+from sociolect.read.results import Results
+from sociolect.stages.corpus.tables import SAMPLE
+from sociolect.stages.senses.counting import match_sentences
+from sociolect.stages.senses.encoder import Encoder
+from sociolect.stages.senses.methods import Method, make_method
+from sociolect.stages.senses.models import Inventory
+from sociolect.stages.senses.recipe import Recipe
+from sociolect.stages.senses.scanning import Occurrences, sentences_of
+from sociolect.stages.senses.settings import SenseSettings
+from sociolect.stages.senses.tables import UNKNOWN
+from sociolect.stages.words.tables import WORD_COUNTS
 from sociolect.warehouse.store import Warehouse
-from sociolect.words.tables import WORD_COUNTS
 
 
 def plain_transformers(

@@ -19,17 +19,17 @@ from sklearn.cluster import KMeans
 from transformers import AutoModel, AutoTokenizer
 
 from senses_matching import open_job
-from sociolect.corpus.tables import SAMPLE
-from sociolect.job import Job, remove
-from sociolect.senses.describing import describe
-from sociolect.senses.encoder import Encoder
-from sociolect.senses.examples import added_pieces, draw_examples
-from sociolect.senses.hub import load_splitter
-from sociolect.senses.methods import make_method
-from sociolect.senses.pieces import Targets
-from sociolect.senses.recipe import Recipe
-from sociolect.senses.scanning import Occurrences
-from sociolect.senses.vocabulary import Vocabulary, choose_vocabulary
+from sociolect.core.job import Job, remove
+from sociolect.stages.corpus.tables import SAMPLE
+from sociolect.stages.senses.describing import describe
+from sociolect.stages.senses.encoder import Encoder
+from sociolect.stages.senses.examples import added_pieces, draw_examples
+from sociolect.stages.senses.hub import load_splitter
+from sociolect.stages.senses.methods import make_method
+from sociolect.stages.senses.pieces import Targets
+from sociolect.stages.senses.recipe import Recipe
+from sociolect.stages.senses.scanning import Occurrences
+from sociolect.stages.senses.vocabulary import Vocabulary, choose_vocabulary
 
 
 def papers_comments(job: Job, vocabulary: Vocabulary, recipe: Recipe) -> DataFrame:

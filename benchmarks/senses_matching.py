@@ -15,15 +15,15 @@ import torch
 from pyspark.sql import functions as F
 
 from senses_encoder import plain_transformers
-from sociolect.job import Job, remove
-from sociolect.results import Results
-from sociolect.senses.hub import load_splitter
-from sociolect.senses.matching import count_senses, draw_sentences
-from sociolect.senses.recipe import Recipe
-from sociolect.senses.tables import SENSE_MODELS
-from sociolect.senses.vocabulary import choose_vocabulary
-from sociolect.senses.worker import load_inventory, share
-from sociolect.settings import load_settings
+from sociolect.core.job import Job, remove
+from sociolect.read.results import Results
+from sociolect.stages.senses.hub import load_splitter
+from sociolect.stages.senses.matching import count_senses, draw_sentences
+from sociolect.stages.senses.recipe import Recipe
+from sociolect.stages.senses.tables import SENSE_MODELS
+from sociolect.stages.senses.vocabulary import choose_vocabulary
+from sociolect.stages.senses.worker import load_inventory, share
+from sociolect.study.settings import load_settings
 from sociolect.warehouse.runs import Run, new_run_id
 from sociolect.warehouse.store import Warehouse
 

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import torch
 
-from sociolect.evaluate.wsi import encode, evaluate, select
-from sociolect.evaluate.wsi_data import load
-from sociolect.senses.encoder import Encoder
-from sociolect.senses.methods import make_method
-from sociolect.senses.recipe import Recipe
-from sociolect.senses.settings import SenseSettings
+from sociolect.read.evaluate.wsi import encode, evaluate, select
+from sociolect.read.evaluate.wsi_data import load
+from sociolect.stages.senses.encoder import Encoder
+from sociolect.stages.senses.methods import make_method
+from sociolect.stages.senses.recipe import Recipe
+from sociolect.stages.senses.settings import SenseSettings
 
 
 def main() -> None:

@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 
 from rearranged import ingested, read_comments
-from sociolect import pipeline
-from sociolect.settings import load_settings
+from sociolect.study import runner
+from sociolect.study.settings import load_settings
 from sociolect.warehouse.store import Warehouse
 
 SMALL = 800  # the large one then fills the default sample
@@ -53,7 +53,7 @@ def measure(
             names = ",".join(f"{layout}{n}" for n in range(11))
             settings = load_settings(None, [f"corpus.communities={names}"], study=layout)
             worked, started = task_seconds(), time.perf_counter()
-            pipeline.run(warehouse, settings, only=[stage])
+            runner.run(warehouse, settings, only=[stage])
             seconds = time.perf_counter() - started
             busy = (task_seconds() - worked) / seconds / context.defaultParallelism
             print(f"{stage:8}{layout:8}{seconds:6.1f} s  {busy:.0%} busy", flush=True)

@@ -11,9 +11,9 @@ import tempfile
 from pyspark.sql import functions as F
 
 from measuring import timed
-from sociolect.corpus.tables import SAMPLE
+from sociolect.stages.corpus.tables import SAMPLE
+from sociolect.stages.words.stage import word_counts
 from sociolect.warehouse.store import Warehouse
-from sociolect.words.stage import word_counts
 
 
 def counted(sample, words):

@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from sociolect.pipeline.stages import all_tables
-from sociolect.settings import Settings, load_settings
+from sociolect.study.settings import Settings, load_settings
+from sociolect.study.stages import all_tables
 
 SETTINGS_INTRO = """# Settings
 

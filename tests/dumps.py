@@ -8,12 +8,12 @@ import pyarrow.parquet as pq
 import zstandard
 from upath import UPath
 
-from sociolect.ingest.json_lines import Stripe
-from sociolect.ingest.pseudonyms import Pseudonyms
-from sociolect.ingest.receipt import Receipt
-from sociolect.ingest.rows import Rules
-from sociolect.ingest.settings import IngestSettings
-from sociolect.ingest.staging import stage_file
+from sociolect.stages.ingest.json_lines import Stripe
+from sociolect.stages.ingest.pseudonyms import Pseudonyms
+from sociolect.stages.ingest.receipt import Receipt
+from sociolect.stages.ingest.rows import Rules
+from sociolect.stages.ingest.settings import IngestSettings
+from sociolect.stages.ingest.staging import stage_file
 
 PSEUDONYMS = Pseudonyms(b"key")
 MAY_2019 = 1_557_000_000

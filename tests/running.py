@@ -12,8 +12,9 @@ import pandas as pd
 import pytest
 
 from sociolect.cli.main import main
-from sociolect.ingest.tables import TABLES as INGEST_TABLES
-from sociolect.pipeline.stages import STAGES, all_tables
+from sociolect.stages.ingest.ledger import COMMENT_DIGESTS
+from sociolect.stages.ingest.tables import TABLES as INGEST_TABLES
+from sociolect.study.stages import STAGES, all_tables
 from sociolect.warehouse.reader import Reader
 
 # What tells of the run itself: when it was, and where its files were.
@@ -38,8 +39,8 @@ def fresh(*arguments, code=0, cwd=None, **variables):
 
 
 def tables_of(steps):
-    staged = (table for stage in STAGES if stage.name in steps for table in stage.module("tables").TABLES)
-    return [*INGEST_TABLES, *staged]
+    staged = (table for stage in STAGES if stage.name in steps for table in stage.writes)
+    return [*INGEST_TABLES, COMMENT_DIGESTS, *staged]
 
 
 def assert_same_tables(warehouse, other, tables=None):

@@ -18,23 +18,23 @@ from deltalake import DeltaTable
 import reference
 from dumps import write
 from running import assert_same_tables, fresh, sociolect, tables_of
-from sociolect.bias.tables import BIAS_WORDS
-from sociolect.corpus.tables import SAMPLE
 from sociolect.demo import KEY, SETTINGS, corpus
 from sociolect.demo.run import corpus_path
-from sociolect.ingest.pseudonyms import load_pseudonyms
-from sociolect.ingest.tables import COMMENTS, INGESTED_FILES
-from sociolect.jargon.tables import JARGON
-from sociolect.pipeline import stages
-from sociolect.results import Results
-from sociolect.senses.tables import SENSE_SCORES
+from sociolect.read.results import Results
+from sociolect.stages.bias.tables import BIAS_WORDS
+from sociolect.stages.corpus.tables import SAMPLE
+from sociolect.stages.ingest.pseudonyms import load_pseudonyms
+from sociolect.stages.ingest.tables import COMMENTS, INGESTED_FILES
+from sociolect.stages.jargon.tables import JARGON
+from sociolect.stages.senses.tables import SENSE_SCORES
+from sociolect.stages.words.tables import WORD_COUNTS, WORD_SCORES
+from sociolect.study import stages
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS
 from sociolect.warehouse.store import FORMAT_PROPERTY, Warehouse
-from sociolect.words.tables import WORD_COUNTS, WORD_SCORES
 
-STAGES = [stage.name for stage in stages.STAGES if not stage.is_monthly]
-TABLES = [table for table in stages.all_tables() if table.name != "trends"]
+STAGES = [stage.name for stage in stages.STAGES if not stage.reads_earlier_months]
+TABLES = [table for table in stages.all_tables() if table.name not in ("trends", "manifests")]
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +80,7 @@ def test_every_table_is_plain_commented_delta_with_a_unique_key(demo):
         delta = DeltaTable(demo.path(table.name))
         assert delta.protocol().min_reader_version == 1
         assert delta.metadata().description == table.comment
-        assert delta.metadata().configuration[FORMAT_PROPERTY] == "1"
+        assert delta.metadata().configuration[FORMAT_PROPERTY] == "2"
         assert [field.metadata["comment"] for field in delta.schema().fields] == [
             c.comment for c in table.columns
         ]

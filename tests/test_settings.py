@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from sociolect.errors import SociolectError
-from sociolect.period import UNDATED, Period
-from sociolect.settings import Settings, load_settings
+from sociolect.core.errors import SociolectError
+from sociolect.core.period import UNDATED, Period
+from sociolect.study.settings import Settings, load_settings
 from sociolect.text.delimited import read_records
 
 

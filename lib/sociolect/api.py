@@ -8,16 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 from upath import UPath
 
-from sociolect import pipeline
-from sociolect.errors import SociolectError
-from sociolect.period import Period
-from sociolect.pipeline.stages import all_tables, choose_stages, choose_steps
-from sociolect.pipeline.update import update
-from sociolect.progress import Progress
-from sociolect.results import Results
-from sociolect.results.community import Findings, find
-from sociolect.section import community_name
-from sociolect.settings import load_settings
+from sociolect.core.errors import SociolectError
+from sociolect.core.period import Period
+from sociolect.core.progress import Progress
+from sociolect.core.section import community_name
+from sociolect.read.report import refresh_report, write_report
+from sociolect.read.results import Results
+from sociolect.read.results.community import Findings, find
+from sociolect.read.status import stage_states
+from sociolect.study.ingesting import ingest
+from sociolect.study.opening import read_state
+from sociolect.study.runner import run
+from sociolect.study.settings import load_settings
+from sociolect.study.stages import all_tables, choose_stages, choose_steps, needs
+from sociolect.study.update import update
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.session import get_session as spark_session
 from sociolect.warehouse.store import Warehouse
@@ -58,27 +62,25 @@ class Study:
         """Ingest the inputs, then run the stages named and those they need. Returns those that were due."""
         steps, months = _with_needs(only), Period.parse(period)
         if inputs:
-            pipeline.ingest(self._warehouse, _sources(inputs), self.settings, self._progress, self._key)
-        return [
-            run.stage for run in pipeline.run(self._warehouse, self.settings, months, steps, self._progress)
-        ]
+            ingest(self._warehouse, _sources(inputs), self.settings, self._progress, self._key)
+        return [due.stage for due in run(self._warehouse, self.settings, months, steps, self._progress)]
 
     def update(self, *inputs: "Input", only: Iterable[str] | str = (), period: str = "all") -> list[str]:
         """The same for each month of the period, with trends. Returns the months that were due."""
         steps, months = _with_needs(only), Period.parse(period)
+        report = refresh_report if "report" in steps else None
         runs = update(
-            self._warehouse, _sources(inputs), self.settings, months, steps, self._progress, self._key
+            self._warehouse, _sources(inputs), self.settings, months, steps, self._progress, self._key, report
         )
-        return sorted({str(run.period) for run in runs})
+        return sorted({str(due.period) for due in runs})
 
     def table(self, name: str, period: str | None = None, **equal_to: Any) -> "pd.DataFrame":
         """The study's rows of a table, in its key's order. Filter by `column=value`, or a list of values."""
         tables = {table.name: table for table in all_tables()}
         _require_known("table", [name], list(tables))
         _require_known(f"column of {name}", equal_to, tables[name].column_names)
-        if isinstance(equal_to.get("community"), str):
-            equal_to["community"] = community_name(equal_to["community"])
-        rows = self._results(period).rows(tables[name], **equal_to)
+        wanted = {column: _stored_values(column, given) for column, given in equal_to.items()}
+        rows = self._results(period).rows(tables[name], **wanted)
         return rows.sort_values([column for column in tables[name].key if column in rows], ignore_index=True)
 
     def sql(self, query: str, **parameters: str | int) -> "pd.DataFrame":
@@ -91,19 +93,17 @@ class Study:
 
     def word(self, word: str, period: str | None = None, community: str | None = None) -> dict[str, Any]:
         """A word's senses, its scores by community, and a concordance."""
-        from sociolect.results.word import look_up
+        from sociolect.read.results.word import look_up
 
         return look_up(self._results(period), word, community)
 
     def status(self) -> "pd.DataFrame":
-        """The state of each stage in each period: current, stale, failed or unfinished."""
-        states = pipeline.stage_states(Reader(self._warehouse), study=self.settings.study)
+        """The state of each stage in each period: current, stale, damaged, failed or unfinished."""
+        states = stage_states(read_state(self._warehouse), self.settings.study)
         return states[["period", "stage", "state", "run_id", "seconds", "notes"]].reset_index(drop=True)
 
     def report(self, out: str | Path | None = None, period: str | None = None, *, text: bool = True) -> UPath:
         """Write the report, and return its first page. Without `text`, it quotes no comment."""
-        from sociolect.report import write_report
-
         return write_report(self._results(period), out, with_text=text) / "index.html"
 
     def _results(self, period: str | None) -> Results:
@@ -112,7 +112,16 @@ class Study:
 
 def _with_needs(only: Iterable[str] | str) -> list[str]:
     steps = choose_steps(only.split(",") if isinstance(only, str) else only)
-    return [*steps, *(name for stage in choose_stages(steps) for name in stage.needs)]
+    return [*steps, *(needed.name for stage in choose_stages(steps) for needed in needs(stage))]
+
+
+def _stored_values(column: str, given: Any) -> list[Any]:
+    """One value or any collection of them, with communities in any spelling."""
+    is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    values = [value.item() if hasattr(value, "item") else value for value in (given if is_many else [given])]
+    return (
+        [community_name(str(value)) for value in values] if column in ("community", "neighbour") else values
+    )
 
 
 def _sources(inputs: Iterable["Input"]) -> list["str | DataFrame"]:

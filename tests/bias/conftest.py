@@ -4,10 +4,10 @@ from zlib import crc32
 import pyarrow as pa
 import pytest
 
-from sociolect.bias.community import analyse
-from sociolect.bias.lexicon import Lexicon
-from sociolect.bias.settings import BiasSettings
-from sociolect.bias.training import Trainer
+from sociolect.stages.bias.community import analyse
+from sociolect.stages.bias.lexicon import Lexicon
+from sociolect.stages.bias.settings import BiasSettings
+from sociolect.stages.bias.training import Trainer
 
 
 class Forum:

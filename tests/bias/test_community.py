@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sociolect.bias.community import Community
-from sociolect.bias.settings import BiasSettings
-from sociolect.bias.tables import TABLES
-from sociolect.bias.text import Text
-from sociolect.bias.training import Trainer, write_corpora
+from sociolect.stages.bias.community import Community
+from sociolect.stages.bias.settings import BiasSettings
+from sociolect.stages.bias.tables import TABLES
+from sociolect.stages.bias.text import Text
+from sociolect.stages.bias.training import Trainer, write_corpora
 
 SWAPS = {"she": "he", "woman": "man", "girl": "boy", "he": "she", "man": "woman", "boy": "girl"}
 

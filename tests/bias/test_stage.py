@@ -7,17 +7,17 @@ import pytest
 from gensim.models import KeyedVectors
 
 from dumps import comment, write
-from sociolect import pipeline
-from sociolect.bias.tables import BIAS_SUMMARIES, BIAS_WORDS, TABLES
 from sociolect.cli.main import main
-from sociolect.results import Results
-from sociolect.settings import Settings
+from sociolect.read.results import Results
+from sociolect.stages.bias.tables import BIAS_SUMMARIES, BIAS_WORDS, TABLES
+from sociolect.study import ingesting, runner
+from sociolect.study.settings import Settings
 from sociolect.warehouse.store import Warehouse
 
 
 def run(warehouse, forum, **changed):
     corpus = {"min_comments": 5, "min_english": 0, "drop_boilerplate": False}
-    pipeline.run(warehouse, Settings(corpus=corpus, bias=forum.settings | changed), only=["corpus", "bias"])
+    runner.run(warehouse, Settings(corpus=corpus, bias=forum.settings | changed), only=["corpus", "bias"])
     results = Results.open(warehouse)
     return {
         table.name: sorted(results.rows(table).to_json(orient="records", lines=True).split("\n"))
@@ -39,7 +39,7 @@ def studied(spark, forum, tmp_path_factory):
         for n, (name, author, text) in enumerate(rows)
     ]
     warehouse = Warehouse(folder / "warehouse")
-    pipeline.ingest(warehouse, [write(folder / "dump.json", records)], Settings())
+    ingesting.ingest(warehouse, [write(folder / "dump.json", records)], Settings())
     return warehouse, run(warehouse, forum)
 
 

@@ -8,14 +8,14 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.cluster import KMeans
 
-from sociolect.bias.budget import allot
-from sociolect.bias.categories import Partition, rank_difference, tag_clusters
-from sociolect.bias.clusters import cluster, cohesion
-from sociolect.bias.contrast import contrast
-from sociolect.bias.evidence import Contexts, Near, Votes
-from sociolect.bias.leaning import margin, most_biased, units, usual_at_frequency
-from sociolect.bias.settings import BiasSettings
-from sociolect.bias.weat import permutation_p
+from sociolect.stages.bias.budget import allot
+from sociolect.stages.bias.categories import Partition, rank_difference, tag_clusters
+from sociolect.stages.bias.clusters import cluster, cohesion
+from sociolect.stages.bias.contrast import contrast
+from sociolect.stages.bias.evidence import Contexts, Near, Votes
+from sociolect.stages.bias.leaning import margin, most_biased, units, usual_at_frequency
+from sociolect.stages.bias.settings import BiasSettings
+from sociolect.stages.bias.weat import permutation_p
 
 seeds = st.integers(0, 1000)
 

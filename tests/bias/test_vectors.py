@@ -9,10 +9,10 @@ import pytest
 from gensim.models import Doc2Vec, FastText, KeyedVectors, Word2Vec
 from gensim.models.doc2vec import TaggedDocument
 
-from sociolect.bias.settings import BiasSettings
-from sociolect.bias.vectors import analyse_vectors, load_vectors
 from sociolect.cli.main import main
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError
+from sociolect.stages.bias.settings import BiasSettings
+from sociolect.stages.bias.vectors import analyse_vectors, load_vectors
 
 LEANS = {"she": 9, "her": 9, "woman": 9, "he": -9, "his": -9, "man": -9, "lovely": 5, "strong": -5, "the": 0}
 

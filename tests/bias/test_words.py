@@ -6,9 +6,9 @@ import pyarrow as pa
 import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from sociolect.bias.lexicon import Lexicon, label, sentiment
-from sociolect.errors import SociolectError
-from sociolect.settings import load_settings
+from sociolect.core.errors import SociolectError
+from sociolect.stages.bias.lexicon import Lexicon, label, sentiment
+from sociolect.study.settings import load_settings
 from sociolect.text.word_classes import RunningText, classes_by_nltk
 from sociolect.text.words import tokenise
 

@@ -6,16 +6,17 @@ import random
 import pytest
 
 from dumps import MAY_2019, comment, write
-from sociolect import pipeline
-from sociolect.corpus.tables import BOILERPLATE, COMMUNITIES, SAMPLE
+from sociolect.core.errors import SociolectError
+from sociolect.core.period import Period
 from sociolect.demo.corpus import generate
-from sociolect.errors import SociolectError
-from sociolect.period import Period
-from sociolect.results import Results
-from sociolect.settings import load_settings
-from sociolect.warehouse.reader import Reader
+from sociolect.read.results import Results
+from sociolect.read.status import stage_states
+from sociolect.stages.corpus.tables import BOILERPLATE, COMMUNITIES, SAMPLE
+from sociolect.stages.words.tables import WORD_SCORES
+from sociolect.study import ingesting, runner
+from sociolect.study.opening import read_state
+from sociolect.study.settings import load_settings
 from sociolect.warehouse.store import Warehouse
-from sociolect.words.tables import WORD_SCORES
 
 MAY = Period.parse("2019-05")
 SMALL = ["corpus.min_comments=20", "corpus.sample_size=50", "corpus.top=4", "words.textrank=false"]
@@ -27,7 +28,7 @@ FORM = "Your entry number {} has been counted in this week's tally, and you can 
 
 def run(warehouse, *overrides, only=("corpus", "words"), study=None):
     settings = load_settings(None, [*SMALL, *overrides], study=study)
-    return [entry.stage for entry in pipeline.run(warehouse, settings, MAY, only)]
+    return [entry.stage for entry in runner.run(warehouse, settings, MAY, only)]
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +50,7 @@ def studied(spark, tmp_path_factory):
     records = [comment(n, subreddit=name, body=body) for n, (name, body) in enumerate(pairs)]
     records.append(comment(900, distinguished="moderator"))
     warehouse = Warehouse(folder / "warehouse")
-    pipeline.ingest(warehouse, [write(folder / "may.json", records)], load_settings())
+    ingesting.ingest(warehouse, [write(folder / "may.json", records)], load_settings())
     assert run(warehouse) == ["corpus", "words"]
     return warehouse
 
@@ -95,15 +96,15 @@ def test_a_lone_community_has_no_scores_until_it_borrows_a_background(studied):
 
 def test_only_a_change_to_its_own_month_makes_a_study_stale(studied, tmp_path):
     def states():
-        return list(pipeline.stage_states(Reader(studied), study="main").state)
+        return list(stage_states(read_state(studied), "main").state)
 
     june = write(tmp_path / "june.json", [comment(901, created_utc=MAY_2019 + 31 * 86_400)])
-    pipeline.ingest(studied, [june], load_settings())
+    ingesting.ingest(studied, [june], load_settings())
     assert (states(), run(studied)) == (["current", "current"], [])
 
     quoted = Results.open(studied, "main").rows(SAMPLE, community="cats").id[0]
     deletion = write(tmp_path / "may.json", [comment(int(quoted[1:]), body="[deleted]")])
-    pipeline.ingest(studied, [deletion], load_settings())
+    ingesting.ingest(studied, [deletion], load_settings())
     assert states() == ["stale", "stale"]
     assert quoted not in set(Results.open(studied, "main").rows(SAMPLE).id)
 
@@ -114,7 +115,7 @@ def test_a_period_with_no_community_left_says_why(studied):
 
 
 def test_a_failed_stage_is_recorded_and_blocks_those_after_it(studied, monkeypatch):
-    monkeypatch.setattr("sociolect.corpus.stage.run", lambda job, settings: 1 / 0)
+    monkeypatch.setattr("sociolect.stages.corpus.stage.run", lambda job, settings: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run(studied, study="broken")
     (entry,) = Results.open(studied, "broken").runs().itertuples()

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sociolect.errors import SociolectError
-from sociolect.evaluate.glossary import against_best, by_community, read_glossaries, summarise
+from sociolect.core.errors import SociolectError
+from sociolect.read.evaluate.glossary import against_best, by_community, read_glossaries, summarise
 
 
 def test_a_glossary_as_people_save_it(tmp_path):

@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 
 from senses.tiny_encoders import save_tiny
 from sociolect.cli.evaluate_wsi import wsi
-from sociolect.errors import SociolectError
-from sociolect.evaluate.wsi_data import load, read_files, read_key
-from sociolect.evaluate.wsi_scores import fuzzy_scores, hard_scores, memberships, one_hot
+from sociolect.core.errors import SociolectError
+from sociolect.read.evaluate.wsi_data import load, read_files, read_key
+from sociolect.read.evaluate.wsi_scores import fuzzy_scores, hard_scores, memberships, one_hot
 
 
 def official(archive):

@@ -8,8 +8,8 @@ import pytest
 import zstandard
 
 from dumps import Staged, as_dump, as_lines, comment
-from sociolect.ingest.sources import Source
-from sociolect.ingest.tasks import share_out
+from sociolect.stages.ingest.sources import Source
+from sociolect.stages.ingest.tasks import share_out
 
 CONTENT = as_lines(comment(n, body=random.Random(n).randbytes(40).hex()) for n in range(3000))
 COMPRESSORS = {".zst": as_dump, ".bz2": bz2.compress, ".xz": lzma.compress, ".gz": gzip.compress}

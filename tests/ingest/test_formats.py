@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from dumps import Staged, as_lines, comment, without
-from sociolect.ingest.own_output import OwnOutput
-from sociolect.ingest.sources import find_sources
+from sociolect.stages.ingest.own_output import OwnOutput
+from sociolect.stages.ingest.sources import find_sources
 from sociolect.warehouse.store import Warehouse
 
 RECORDS = [comment(1, body='He said "no, thanks";\nthen left… é'), comment(2, parent_id="t1_c1", body="NA")]

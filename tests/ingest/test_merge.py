@@ -11,18 +11,24 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from dumps import as_dump, as_lines, comment, without, write
-from sociolect import pipeline
-from sociolect.errors import SociolectError
-from sociolect.ingest import merge
-from sociolect.ingest.tables import AUTHOR_ACTIVITY, BODY_STATES, COMMENTS, INGESTED_FILES, REJECTED_LINES
-from sociolect.settings import load_settings
+from sociolect.core.errors import SociolectError
+from sociolect.stages.ingest import merge
+from sociolect.stages.ingest.tables import (
+    AUTHOR_ACTIVITY,
+    BODY_STATES,
+    COMMENTS,
+    INGESTED_FILES,
+    REJECTED_LINES,
+)
+from sociolect.study import ingesting
+from sociolect.study.settings import load_settings
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS
 from sociolect.warehouse.store import Warehouse
 
 
 def ingest(warehouse, *inputs, overrides=(), key=None):
-    pipeline.ingest(warehouse, map(str, inputs), load_settings(None, overrides), key=key)
+    ingesting.ingest(warehouse, map(str, inputs), load_settings(None, overrides), key=key)
 
 
 def rows(warehouse, table):

@@ -5,8 +5,8 @@ import pytest
 from deltalake import DeltaTable, write_deltalake
 
 from dumps import comment
-from sociolect.ingest.own_output import OwnOutput
-from sociolect.ingest.sources import find_sources
+from sociolect.stages.ingest.own_output import OwnOutput
+from sociolect.stages.ingest.sources import find_sources
 from sociolect.warehouse.store import FORMAT_PROPERTY, REPORT_MARK, Warehouse
 
 THEIRS = ["delta", "dumps/RC_2019-05.zst", "files/reports/comments.csv", "other/dumps.json"]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dumps import MAY_2019, PSEUDONYMS, Staged, as_lines, comment, without
-from sociolect.ingest.json_lines import whole_lines
+from sociolect.stages.ingest.json_lines import whole_lines
 
 
 def pseudonym(name):

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-from sociolect.jargon.glossary import SENSE_COLUMNS, write_glossary
-from sociolect.jargon.phrases import find_phrases
-from sociolect.jargon.running_words import read_words
-from sociolect.jargon.settings import JargonSettings
-from sociolect.jargon.survey import Survey
+from sociolect.stages.jargon.glossary import SENSE_COLUMNS, write_glossary
+from sociolect.stages.jargon.phrases import find_phrases
+from sociolect.stages.jargon.running_words import read_words
+from sociolect.stages.jargon.settings import JargonSettings
+from sociolect.stages.jargon.survey import Survey
 
 FILLER = ["".join(random.Random(n).choices("abcdefghijklmnopqrstuvwxyz", k=7)) for n in range(300)]
 COMMENTS = 600

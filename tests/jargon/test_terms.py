@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sociolect.jargon.evidence import weigh_evidence
-from sociolect.jargon.own_name import is_own_name
-from sociolect.jargon.phrases import find_phrases
-from sociolect.jargon.running_words import BREAK, read_words
-from sociolect.jargon.uses import Terms
+from sociolect.stages.jargon.evidence import weigh_evidence
+from sociolect.stages.jargon.own_name import is_own_name
+from sociolect.stages.jargon.phrases import find_phrases
+from sociolect.stages.jargon.running_words import BREAK, read_words
+from sociolect.stages.jargon.uses import Terms
 from sociolect.text.words import tokenise
 
 TEXTS = st.lists(st.text("abAB1 \n.-'&é,😀", max_size=30), min_size=1, max_size=8)

@@ -13,8 +13,8 @@ from databricks.bundles.jobs import Job
 from platforms.servers import ROOT, SMALL, SPARK, as_options, environment, free_port, started
 from running import assert_same_tables, tables_of
 from sociolect.cli.main import main
-from sociolect.errors import SociolectError
-from sociolect.pipeline.stages import choose_steps
+from sociolect.core.errors import SociolectError
+from sociolect.study.stages import choose_steps
 from sociolect.warehouse.java import delta_jars
 from sociolect.warehouse.session import DELTA_CONF
 from sociolect.warehouse.store import Warehouse

@@ -27,7 +27,7 @@ from platforms.servers import (
     wait_until,
 )
 from running import assert_same_tables
-from sociolect.pipeline.stages import choose_steps
+from sociolect.study.stages import choose_steps
 from sociolect.warehouse.session import SMALL_JOB_JVM_OPTIONS, s3_conf
 from sociolect.warehouse.store import Warehouse
 
@@ -47,7 +47,7 @@ from pyspark.sql import SparkSession
 def probe(batches):
     list(batches)
     from unittest.mock import patch
-    import sociolect.senses.worker as worker
+    import sociolect.stages.senses.worker as worker
     with patch("torch.cuda.device_count", lambda: 8):
         given = worker.TaskContext.get().resources()["gpu"].addresses[0]
         yield pa.record_batch({"seen": [f"{given} {worker.task_device()} {worker.__file__}"]})

@@ -10,8 +10,8 @@ import pytest
 from platforms.servers import SETTINGS, environment, kill, started, wait_until
 from running import assert_same_tables, sociolect, tables_of
 from sociolect import Study
-from sociolect.pipeline.stages import all_tables, choose_steps
-from sociolect.results import Results
+from sociolect.read.results import Results
+from sociolect.study.stages import all_tables, choose_steps
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS
 from sociolect.warehouse.store import Warehouse
@@ -30,21 +30,24 @@ def test_a_driver_killed_in_mid_write_leaves_whole_tables_and_a_rerun_finishes(s
         wait_until(lambda: list(warehouse.root.glob("word_scores/*/*/*.parquet")), driver)
         kill(driver)
 
-    results = Results.open(warehouse)
-    assert results.unsettled() == ["words"]
+    def outdated():
+        states = Results.open(warehouse).states()
+        return {name: state for name, state in states.items() if state not in ("current", "not run")}
+
+    assert outdated() == {"words": "unfinished"}
     assert_same_tables(
         clean, warehouse, [table for table in tables_of(["corpus", "words"]) if table.name != "word_scores"]
     )
     sociolect(warehouse, "show", "breadclub")
-    assert "These results mix runs: words" in capsys.readouterr().err
+    assert "not all up to date: words (unfinished)" in capsys.readouterr().err
 
     sociolect(warehouse, *arguments)
     assert_same_tables(clean, warehouse, tables_of(["corpus", "words"]))
     assert list(Reader(warehouse).rows(RUNS, stage="corpus").status.sort_values()) == ["done", "started"]
-    assert results.unsettled() == []
+    assert outdated() == {}
 
     sociolect(warehouse, *arguments, "--only=corpus", "--set=corpus.sample_size=200")
-    assert results.unsettled() == ["words"]
+    assert outdated() == {"words": "stale"}
 
 
 @pytest.mark.long
@@ -67,7 +70,7 @@ def test_a_rerun_after_each_commit_in_turn_gives_the_tables_of_a_clean_run(spark
 
     steps = choose_steps()[:-1]
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("create", "append", "replace", "upsert", "delete"):
+        for name in ("create", "append", "replace", "write_rows", "upsert", "delete"):
             patch.setattr(Warehouse, name, copying(getattr(Warehouse, name)))
         for step in steps:
             study(clean).run(site / "landing", only=step, period=MONTH)

@@ -1,7 +1,7 @@
 import pytest
 
 from report import made_up
-from sociolect.report import write_report
+from sociolect.read.report import write_report
 
 
 @pytest.fixture(scope="session")

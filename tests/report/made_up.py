@@ -1,20 +1,18 @@
 """A warehouse of made-up results, written from the table declarations without Spark."""
 
-import json
 import random
 from collections import defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime
 
-import pyarrow as pa
-from deltalake import write_deltalake
-
-from sociolect.period import Period
-from sociolect.pipeline.fingerprints import Fingerprints
-from sociolect.pipeline.stages import STAGES, all_tables
-from sociolect.results import Results
-from sociolect.settings import Settings
-from sociolect.warehouse.reader import Reader
-from sociolect.warehouse.runs import Run
+from sociolect.core.period import Period
+from sociolect.core.run import Run
+from sociolect.read.results import Results
+from sociolect.study.opening import read_state
+from sociolect.study.planner import Step
+from sociolect.study.settings import Settings
+from sociolect.study.stages import STAGES, all_tables
+from sociolect.warehouse.runs import record
 from sociolect.warehouse.store import Warehouse
 
 TABLES = {table.name: table for table in all_tables()}
@@ -32,67 +30,42 @@ def make(folder, names=NAMES, *, ran=None, failed=(), terms=30, shuffle=None, se
     """Results for the stages that `ran`, by default all. `shuffle` seeds the order of the rows."""
     warehouse, rows = Warehouse(folder), _rows(names, terms)
     stages = [
-        stage for stage in STAGES if (stage.name in ran if ran else period != "all" or not stage.is_monthly)
+        stage
+        for stage in STAGES
+        if (stage.name in ran if ran else period != "all" or not stage.reads_earlier_months)
     ]
     add_comment(warehouse, 1)
-    for table in (table for stage in stages for table in stage.module("tables").TABLES):
+    for table in (table for stage in stages for table in stage.writes):
         if shuffle is not None:
             random.Random(shuffle).shuffle(rows[table.name])
-        if rows[table.name]:
-            write(warehouse, table.name, rows[table.name], period)
+        write(warehouse, table.name, rows[table.name], period)
 
-    settings = settings or Settings()
-    fingerprints, runs = Fingerprints(Reader(warehouse), "main", Period.parse(period)), []
-    for stage in stages:
-        inputs = fingerprints.inputs(stage, settings)
+    settings, planner, runs = settings or Settings(), read_state(warehouse), []
+    for step in (Step("main", Period.parse(period), stage) for stage in stages):
+        plan, name = planner.plan(step, settings), step.stage.name
         run = Run(
-            "run",
-            stage.name,
-            "main",
-            period,
-            fingerprints.fingerprint(stage, settings, inputs),
-            inputs=inputs,
+            "run", name, "main", period, plan.fingerprint, settings.model_dump(mode="json"), plan.inputs
         )
-        fingerprints.store(run)
-        run.notes = [f"2 communities are not in {settings.social.metadata}."] * (stage.name == "social")
-        runs.append(
-            vars(run)
-            | {"status": "failed" if stage.name in failed else "done", "sequence": len(runs), "seconds": 2.0}
-            | {
-                "settings": settings.model_dump_json(),
-                "inputs": json.dumps(inputs),
-                "counts": '{"inventory": 2}',
-            }
-            | {"started_at": datetime(2024, 5, 6, tzinfo=UTC)}
-        )
-    write(warehouse, "runs", runs)
+        run.outputs = {"communities": dict.fromkeys(names, 1)}
+        run.outputs, run.counts, run.seconds = planner.outputs(step, plan, run), {"inventory": 2}, 2.0
+        run.notes = [f"2 communities are not in {settings.social.metadata}."] * (name == "social")
+        run.status, run.started_at = "done", datetime(2024, 5, 6, tzinfo=UTC)
+        planner.store(run)
+        runs.append(replace(run, status="failed") if name in failed else run)
+    record(planner.reader, runs)
     return Results.open(warehouse)
 
 
 def add_comment(warehouse, digest):
-    write(warehouse, "comments", [{"id": str(digest), "month": "2024-01", "digest": digest}])
+    write(
+        warehouse,
+        "comments",
+        [{"id": str(digest), "community": "bakers", "month": "2024-01", "digest": digest}],
+    )
 
 
 def write(warehouse, name, rows, period="all"):
-    table = TABLES[name]
-    schema = pa.schema([(column.name, _arrow_type(column.sql_type)) for column in table.columns])
-    stamped = pa.Table.from_pylist([{"study": "main", "period": period} | row for row in rows], schema)
-    write_deltalake(
-        warehouse.path(name), stamped, mode="append", partition_by=list(table.partitioned_by) or None
-    )
-
-
-def _arrow_type(sql_type):
-    if sql_type.startswith("array<"):
-        return pa.list_(_arrow_type(sql_type[6:-1]))
-    if sql_type.startswith("struct<"):
-        return pa.struct([(field.split(":")[0], pa.string()) for field in sql_type[7:-1].split(",")])
-    special = {"int": "int32", "bigint": "int64", "boolean": "bool"}
-    return (
-        pa.timestamp("us", "UTC")
-        if sql_type == "timestamp"
-        else pa.type_for_alias(special.get(sql_type, sql_type))
-    )
+    warehouse.write_rows(TABLES[name], [{"study": "main", "period": period} | row for row in rows])
 
 
 def _rows(names, terms):

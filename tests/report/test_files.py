@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from report import made_up
 from sociolect.cli.main import main
-from sociolect.errors import SociolectError
-from sociolect.report import figures, study, words, write_report
-from sociolect.report.text import is_sensitive, page_of, passage
-from sociolect.settings import Settings
+from sociolect.core.errors import SociolectError
+from sociolect.read.report import figures, study, words, write_report
+from sociolect.read.report.text import is_sensitive, page_of, passage
+from sociolect.read.results import Results
+from sociolect.study.settings import Settings
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.store import REPORT_MARK
 
@@ -112,7 +113,7 @@ def test_pages_say_what_is_stale_failed_or_not_run(report, tmp_path):
     assert 'class="warning"' not in contents(report)["index.html"]
     results = made_up.make(tmp_path, ran=["corpus", "words", "bias"], failed=["bias"])
     made_up.add_comment(results.reader.warehouse, 2)
-    files = contents(write_report(results))
+    files = contents(write_report(Results.open(results.reader.warehouse)))
     for name in ("index.html", "run.html", "words.html", "communities/r-bakers.html"):
         assert "Stale: corpus, words." in files[name]
         assert "Did not finish: bias." in files[name]

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from senses.tiny_encoders import save_tiny
-from sociolect.errors import SociolectError
-from sociolect.senses import int8, networks
-from sociolect.senses.clustering import unit
-from sociolect.senses.encoder import Encoder
-from sociolect.senses.hub import find, load_splitter
-from sociolect.senses.pieces import Splitter, Targets
-from sociolect.senses.worker import choose_device
+from sociolect.core.errors import SociolectError
+from sociolect.stages.senses import int8, networks
+from sociolect.stages.senses.clustering import unit
+from sociolect.stages.senses.encoder import Encoder
+from sociolect.stages.senses.hub import find, load_splitter
+from sociolect.stages.senses.pieces import Splitter, Targets
+from sociolect.stages.senses.worker import choose_device
 from sociolect.text.words import tokenise
 
 SENTENCES = [
@@ -210,5 +210,5 @@ def test_a_folder_without_a_model_and_a_missing_layer_are_explained(tmp_path, ti
 
 
 def test_text_in_senses_out_needs_no_spark():
-    check = "import sys, sociolect.senses.counting; assert 'pyspark' not in sys.modules"
+    check = "import sys, sociolect.stages.senses.counting; assert 'pyspark' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -7,17 +7,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sociolect.errors import SociolectError
-from sociolect.senses import clustering, counting, substitutes
-from sociolect.senses.budget import STEPS, Rates, rates_within
-from sociolect.senses.encoder import Encoder
-from sociolect.senses.inventory import choose_version
-from sociolect.senses.methods import make_method
-from sociolect.senses.models import Inventory
-from sociolect.senses.recipe import Recipe
-from sociolect.senses.scanning import Occurrences
-from sociolect.senses.settings import SenseSettings
-from sociolect.senses.tables import ANY_SENSE, UNKNOWN
+from sociolect.core.errors import SociolectError
+from sociolect.stages.senses import clustering, counting, substitutes
+from sociolect.stages.senses.budget import STEPS, Rates, rates_within
+from sociolect.stages.senses.encoder import Encoder
+from sociolect.stages.senses.inventory import choose_version
+from sociolect.stages.senses.methods import make_method
+from sociolect.stages.senses.models import Inventory
+from sociolect.stages.senses.recipe import Recipe
+from sociolect.stages.senses.scanning import Occurrences
+from sociolect.stages.senses.settings import SenseSettings
+from sociolect.stages.senses.tables import ANY_SENSE, UNKNOWN
 
 CENTRES = np.random.default_rng(9999).normal(size=(5, 768))
 

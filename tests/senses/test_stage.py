@@ -13,26 +13,27 @@ import typer
 from typer.testing import CliRunner
 
 from sociolect.cli.word import word as word_command
-from sociolect.corpus.tables import COMMUNITIES, SAMPLE
-from sociolect.errors import SociolectError
-from sociolect.job import Job
-from sociolect.results import Results
-from sociolect.results.word import look_up
-from sociolect.senses import stage
-from sociolect.senses.encoder import Encoder
-from sociolect.senses.matching import draw_sentences
-from sociolect.senses.methods import make_method
-from sociolect.senses.models import WordModel
-from sociolect.senses.recipe import Recipe
-from sociolect.senses.scanning import Occurrences, sentences_of
-from sociolect.senses.settings import SenseSettings
-from sociolect.senses.tables import SENSE_COUNTS, SENSE_MODELS, SENSE_SCORES, SENSES
-from sociolect.senses.vocabulary import choose_vocabulary
-from sociolect.settings import Settings
-from sociolect.warehouse.runs import Run, new_run_id
+from sociolect.core.errors import SociolectError
+from sociolect.core.job import Job
+from sociolect.core.run import Run, new_run_id
+from sociolect.read.results import Results
+from sociolect.read.results.word import look_up
+from sociolect.stages.common.counting import count_words
+from sociolect.stages.corpus.tables import COMMUNITIES, SAMPLE
+from sociolect.stages.senses import declaration, stage
+from sociolect.stages.senses.encoder import Encoder
+from sociolect.stages.senses.matching import draw_sentences
+from sociolect.stages.senses.methods import make_method
+from sociolect.stages.senses.models import WordModel
+from sociolect.stages.senses.recipe import Recipe
+from sociolect.stages.senses.scanning import Occurrences, sentences_of
+from sociolect.stages.senses.settings import SenseSettings
+from sociolect.stages.senses.tables import SENSE_COUNTS, SENSE_MODELS, SENSE_SCORES, SENSES
+from sociolect.stages.senses.vocabulary import choose_vocabulary
+from sociolect.stages.words.tables import WORD_COUNTS
+from sociolect.warehouse.reader import Reader
+from sociolect.warehouse.runs import recorded
 from sociolect.warehouse.store import Warehouse
-from sociolect.words.counting import count_words
-from sociolect.words.tables import WORD_COUNTS
 
 PHRASES = {
     "pets": ["python eats {} mice [/bold].", "python bites {} fast.", "the {} cage is long."],
@@ -59,7 +60,10 @@ def comments(extra):
 
 
 def job_for(warehouse, month):
-    return Job(warehouse, Run(new_run_id(), "senses", "main", month, "fingerprint"), Settings())
+    run = Run(new_run_id(), "senses", "main", month, "fingerprint")
+    return Job(
+        Reader(warehouse), run, stage=declaration.SENSES, settings={"seed": 0}, communities=sorted(PHRASES)
+    )
 
 
 def fill(job, sample):
@@ -67,9 +71,12 @@ def fill(job, sample):
         count_words(pa.array(rows.text), pd.factorize(rows.user)[0]).to_pandas().assign(community=community)
         for community, rows in sample.groupby("community")
     ]
-    job.write_rows(SAMPLE, sample)
-    job.write_rows(WORD_COUNTS, pd.concat(counts).assign(top_share=0.1))
-    job.write_rows(COMMUNITIES, [{"community": name, "included": True} for name in PHRASES])
+    for table, rows in {
+        SAMPLE: sample,
+        WORD_COUNTS: pd.concat(counts).assign(top_share=0.1),
+        COMMUNITIES: pd.DataFrame({"community": job.communities, "included": True}),
+    }.items():
+        job.warehouse.write_rows(table, rows.assign(study=job.study, period=str(job.period)))
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +88,7 @@ def settings(tiny_bert):
 def january(spark, tmp_path_factory, settings):
     job = job_for(Warehouse(tmp_path_factory.mktemp("warehouse")), "2024-01")
     fill(job, comments([]))
-    with job.running(mark_start=False):
+    with recorded(job):
         stage.run(job, settings)
     return job
 
@@ -173,7 +180,9 @@ def test_a_later_month_keeps_numbers_adds_words_and_resumes_within_its_budget(ja
         patch.setattr(stage, "_write_scores", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             stage.run(first, budgeted)
-    monkeypatch.setattr("sociolect.senses.matching.load_method", None)  # the second run must not encode
+    monkeypatch.setattr(
+        "sociolect.stages.senses.matching.load_method", None
+    )  # the second run must not encode
     stage.run(second, budgeted)
     assert second.run.counts["parts_resumed"] == 1
     assert 3000 < second.run.counts["matching_pieces"] <= 4000

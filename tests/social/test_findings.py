@@ -12,13 +12,13 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.proportion import proportion_confint
 
-from sociolect.errors import SociolectError
-from sociolect.results.contrast import differing_senses, separating_words
-from sociolect.social import findings, users
-from sociolect.social.closeness import UNIT, distance_sums
-from sociolect.social.metadata import read_metadata
-from sociolect.social.neighbours import nearest_neighbours
-from sociolect.social.profiles import NO_AUTHORS, assemble
+from sociolect.core.errors import SociolectError
+from sociolect.read.results.contrast import differing_senses, separating_words
+from sociolect.stages.social import findings, users
+from sociolect.stages.social.closeness import UNIT, distance_sums
+from sociolect.stages.social.metadata import read_metadata
+from sociolect.stages.social.neighbours import nearest_neighbours
+from sociolect.stages.social.profiles import NO_AUTHORS, assemble
 
 
 def profiles(count):

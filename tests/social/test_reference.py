@@ -7,10 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 from pyspark.sql import functions as F
 
-from sociolect.social import findings, network
-from sociolect.social.distinctiveness import common_size, distinctiveness, with_senses
-from sociolect.social.metadata import read_metadata
-from sociolect.social.settings import SocialSettings
+from sociolect.stages.social import findings, network
+from sociolect.stages.social.distinctiveness import common_size, distinctiveness, with_senses
+from sociolect.stages.social.metadata import read_metadata
+from sociolect.stages.social.settings import SocialSettings
 
 
 @pytest.fixture(scope="module")

@@ -6,19 +6,19 @@ import pandas as pd
 import pytest
 
 from dumps import write
-from sociolect import pipeline
 from sociolect.cli.contrast import print_contrast
 from sociolect.cli.main import main
-from sociolect.corpus.tables import SAMPLE
 from sociolect.demo.corpus import COMMUNITIES, PLANTED_WORDS, generate
-from sociolect.jargon.tables import JARGON
-from sociolect.results import Results
-from sociolect.senses import stage as senses_stage
-from sociolect.senses.tables import SENSE_COUNTS, SENSE_SCORES
-from sociolect.settings import load_settings
-from sociolect.social.tables import COMMUNITY_PROFILES, HYPOTHESIS_TESTS, USER_TESTS
+from sociolect.read.results import Results
+from sociolect.stages.corpus.tables import SAMPLE
+from sociolect.stages.jargon.tables import JARGON
+from sociolect.stages.senses import stage as senses_stage
+from sociolect.stages.senses.tables import SENSE_COUNTS, SENSE_SCORES
+from sociolect.stages.social.tables import COMMUNITY_PROFILES, HYPOTHESIS_TESTS, USER_TESTS
+from sociolect.stages.words.tables import WORD_COUNTS
+from sociolect.study import ingesting, runner
+from sociolect.study.settings import load_settings
 from sociolect.warehouse.store import Warehouse
-from sociolect.words.tables import WORD_COUNTS
 
 FIRST, SECOND, _, SMALLEST = COMMUNITIES
 
@@ -54,10 +54,10 @@ def results(spark, tmp_path_factory):
         ],
     )
     warehouse = Warehouse(folder / "warehouse")
-    pipeline.ingest(warehouse, [write(folder / "dump.ndjson", comments)], settings)
+    ingesting.ingest(warehouse, [write(folder / "dump.ndjson", comments)], settings)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(senses_stage, "run", made_up_senses)
-        pipeline.run(warehouse, settings, only=["corpus", "words", "senses", "jargon", "social"])
+        runner.run(warehouse, settings, only=["corpus", "words", "senses", "jargon", "social"])
     return Results.open(warehouse)
 
 

@@ -11,8 +11,8 @@ from running import assert_same_tables
 from sociolect import Study
 from sociolect.demo import SETTINGS, generate
 from sociolect.demo.corpus import COMMUNITIES
+from sociolect.stages.words.tables import WORD_COUNTS, WORD_SCORES
 from sociolect.warehouse.store import Warehouse
-from sociolect.words.tables import WORD_COUNTS, WORD_SCORES
 
 pytestmark = pytest.mark.long
 

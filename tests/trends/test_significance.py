@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from sociolect.trends.significance import drifts, q_values, rate_p, share_p
+from sociolect.stages.trends.significance import drifts, q_values, rate_p, share_p
 
 
 def p_of(test, *counts):

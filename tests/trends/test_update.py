@@ -4,14 +4,14 @@ import pytest
 from deltalake import DeltaTable
 
 from dumps import write
-from sociolect import pipeline
+from sociolect.core.errors import SociolectError
+from sociolect.core.period import Period
 from sociolect.demo.corpus import generate
-from sociolect.errors import SociolectError
-from sociolect.period import Period
-from sociolect.pipeline.update import update
-from sociolect.results import Results
-from sociolect.settings import load_settings
-from sociolect.trends.tables import TRENDS
+from sociolect.read.results import Results
+from sociolect.stages.trends.tables import TRENDS
+from sociolect.study import ingesting
+from sociolect.study.settings import load_settings
+from sociolect.study.update import update
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS
 
@@ -63,6 +63,6 @@ def test_update_takes_late_months_keeps_its_communities_and_finds_the_new_word(w
     assert run() == []
     assert DeltaTable(warehouse.path(RUNS.name)).version() == version
 
-    pipeline.ingest(warehouse, [write(tmp_path / "late.json", [february[0] | {"id": "late"}])], SETTINGS)
-    states = pipeline.stage_states(Reader(warehouse), period="2024-03")
-    assert list(states.state) == ["current", "current", "stale"]
+    ingesting.ingest(warehouse, [write(tmp_path / "late.json", [february[0] | {"id": "late"}])], SETTINGS)
+    states = Results.open(warehouse, period="2024-03").states()
+    assert [states[name] for name in ("corpus", "words", "trends")] == ["current", "current", "stale"]

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
-from sociolect.corpus.tables import SAMPLE
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError
+from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.store import Warehouse
 

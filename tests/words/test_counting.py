@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from reference import bert_words
 from sociolect.demo.corpus import generate
+from sociolect.stages.common.counting import count_community, count_words
+from sociolect.text.textrank import is_noun_or_adjective, textrank
 from sociolect.warehouse.batches import each_group, whole_groups
-from sociolect.words.counting import count_community, count_words
-from sociolect.words.textrank import is_noun_or_adjective, textrank
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.text("ab É.", max_size=12))))

@@ -9,8 +9,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from sociolect.cli.output import console, plain
-from sociolect.progress import Progress, Share, duration
-from sociolect.warehouse.runs import Run
+from sociolect.core.progress import Progress, Share, duration, title
+from sociolect.core.run import Run
 
 
 class Bars(Progress):
@@ -30,7 +30,7 @@ class Bars(Progress):
         started = time.monotonic()
         with Live(
             console=self.console,
-            get_renderable=lambda: self._bar(run.stage, time.monotonic() - started, expected_seconds),
+            get_renderable=lambda: self._bar(title(run), time.monotonic() - started, expected_seconds),
             refresh_per_second=2,
             transient=True,
         ):

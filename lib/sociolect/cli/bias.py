@@ -16,14 +16,14 @@ from sociolect.cli.options import (
     StudyOption,
     WarehouseOption,
 )
-from sociolect.cli.output import print_json, print_line, print_table
-from sociolect.errors import SociolectError
+from sociolect.cli.output import print_json, print_line, print_table, warn_if_outdated
+from sociolect.core.errors import SociolectError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sociolect.results import Results
-    from sociolect.settings import Settings
+    from sociolect.read.results import Results
+    from sociolect.study.settings import Settings
 
 Frames = dict[str, "pd.DataFrame"]  # by the table's name
 
@@ -50,8 +50,8 @@ def bias(
     as_json: JsonOption = False,
 ) -> None:
     """Biased words and categories: in pre-trained vectors, in a community, or in two side by side."""
-    from sociolect.results import Results
-    from sociolect.settings import load_settings
+    from sociolect.read.results import Results
+    from sociolect.study.settings import load_settings
     from sociolect.warehouse.store import Warehouse
 
     names = communities or []
@@ -65,6 +65,7 @@ def bias(
         )
     else:
         results = Results.open(Warehouse(warehouse, schema), study or preset, period)
+        warn_if_outdated(results)
         names = list(dict.fromkeys(map(results.community, names)))
         frames = _of_communities(results, names)
     if len(names) == 2:
@@ -78,15 +79,20 @@ def bias(
 def _of_vectors(path: Path, limit: int | None, settings: "Settings") -> Frames:
     import pandas as pd
 
-    from sociolect.bias.tables import TABLES
-    from sociolect.bias.vectors import analyse_vectors, load_vectors
+    from sociolect.stages.bias.tables import TABLES
+    from sociolect.stages.bias.vectors import analyse_vectors, load_vectors
 
     rows = analyse_vectors(load_vectors(path, limit), settings.bias, settings.seed, limit)
-    return {table.name: pd.DataFrame(rows[table.name], columns=table.column_names[3:-1]) for table in TABLES}
+    return {
+        table.name: pd.DataFrame(
+            rows[table.name], columns=[name for name in table.own_columns if name != "community"]
+        )
+        for table in TABLES
+    }
 
 
 def _of_communities(results: "Results", names: list[str]) -> Frames:
-    from sociolect.bias.tables import TABLES
+    from sociolect.stages.bias.tables import TABLES
 
     frames = {t.name: results.rows(t, community=names).sort_values(list(t.key[2:])) for t in TABLES}
     if frames["bias_summaries"].empty:
@@ -130,7 +136,7 @@ def _print_findings(frames: Frames, top: int) -> None:
 
 
 def _compare(frames: Frames, names: tuple[str, str], top: int, as_json: bool) -> None:
-    from sociolect.bias.contrast import contrast, contrast_ranks
+    from sociolect.stages.bias.contrast import contrast, contrast_ranks
 
     found: dict[str, Frames] = {}
     for name, summaries in frames["bias_summaries"].groupby("comparison"):

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 from sociolect.cli.output import print_json, print_line, print_table
 
 if TYPE_CHECKING:
-    from sociolect.results import Results
+    from sociolect.read.results import Results
 
 
 def print_contrast(results: "Results", one: str, other: str, as_json: bool) -> None:
-    from sociolect.results.contrast import contrast
+    from sociolect.read.results.contrast import contrast
 
     found = contrast(results, one, other)
     if as_json:

@@ -37,9 +37,9 @@ def glossary(
     as_json: JsonOption = False,
 ) -> None:
     """Tell how high each score, and the jargon, ranks the terms of communities' own glossaries."""
-    from sociolect.evaluate.glossary import read_glossaries
-    from sociolect.evaluate.glossary_study import evaluate_study
-    from sociolect.results import Results
+    from sociolect.read.evaluate.glossary import read_glossaries
+    from sociolect.read.evaluate.glossary_study import evaluate_study
+    from sociolect.read.results import Results
     from sociolect.warehouse.store import Warehouse
 
     glossaries = read_glossaries(file)

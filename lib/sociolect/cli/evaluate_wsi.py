@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from sociolect.cli.options import ConfigOption, JsonOption, PresetOption, SetOption
 from sociolect.cli.output import console, print_json, print_line, print_table
-from sociolect.senses import MethodName
+from sociolect.stages.senses import MethodName
 
 
 def wsi(
@@ -35,8 +35,8 @@ def wsi(
     as_json: JsonOption = False,
 ) -> None:
     """Score a sense method against labelled senses."""
-    from sociolect.evaluate.wsi_data import load
-    from sociolect.settings import load_settings
+    from sociolect.read.evaluate.wsi_data import load
+    from sociolect.study.settings import load_settings
 
     overrides = [*(overrides or []), *([f"senses.method={method}"] if method else [])]
     settings = load_settings(config, overrides, preset=preset)
@@ -46,10 +46,10 @@ def wsi(
     import torch
     from rich.progress import track
 
-    from sociolect.evaluate.wsi import encode, evaluate, select
-    from sociolect.senses.encoder import Encoder
-    from sociolect.senses.methods import make_method
-    from sociolect.senses.recipe import Recipe
+    from sociolect.read.evaluate.wsi import encode, evaluate, select
+    from sociolect.stages.senses.encoder import Encoder
+    from sociolect.stages.senses.methods import make_method
+    from sociolect.stages.senses.recipe import Recipe
 
     dataset, recipe = select(dataset, protocol, lemmas), Recipe.of(settings.senses, settings.seed)
     device = "cuda" if torch.cuda.is_available() else "cpu"

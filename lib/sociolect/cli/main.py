@@ -1,7 +1,6 @@
 """The `sociolect` command."""
 
 import gc
-import re
 import sys
 from collections.abc import Callable, Sequence
 
@@ -15,7 +14,7 @@ from sociolect.cli.output import console, plain
 from sociolect.cli.report import report
 from sociolect.cli.show import show
 from sociolect.cli.word import word
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError, explained
 
 app = typer.Typer(
     help="How online communities talk: their own words, senses and biases.",
@@ -40,14 +39,10 @@ evaluate.command()(wsi)
 def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)  # importing is most of a quick answer, and makes no garbage to look for
     try:
-        app(arguments, prog_name="sociolect")
+        with explained():
+            app(arguments, prog_name="sociolect")
     except SociolectError as error:
         _fail(str(error))
-    except Exception as error:
-        # Spark hands a worker's error back as text, inside pages of traceback.
-        if in_worker := re.search(rf"^{SociolectError.__module__}.SociolectError: (.*)", str(error), re.M):
-            _fail(in_worker[1])
-        raise
 
 
 def task() -> None:

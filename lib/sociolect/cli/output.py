@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -12,7 +13,7 @@ from rich.text import Text
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sociolect.results import Results
+    from sociolect.read.results import Results
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -49,12 +50,13 @@ def print_line(text: str = "", style: str = "") -> None:
     console().print(plain(text, style))
 
 
-def warn_if_unsettled(results: "Results") -> None:
+def warn_if_outdated(results: "Results") -> None:
     """On stderr, so that those who read JSON are told too."""
-    if stages := ", ".join(results.unsettled()):
-        message = (
-            f"These results mix runs: {stages} did not finish, or predate a stage they read. Run it again."
-        )
+    states = results.states()
+    if outdated := [
+        f"{name} ({state})" for name, state in states.items() if state not in ("current", "not run")
+    ]:
+        message = f"These results are not all up to date: {', '.join(outdated)}. Run the study again."
         console(stderr=True).print(plain(message, "red"), soft_wrap=True)
 
 
@@ -70,11 +72,14 @@ def print_table(rows: "pd.DataFrame", title: str | None = None) -> None:
 
 
 def print_json(value: Any) -> None:
-    """A DataFrame anywhere inside becomes a list of objects, with null for NaN."""
+    """A DataFrame anywhere inside becomes a list of objects. NaN and infinity are not JSON, but null."""
 
     def convert(other: Any) -> Any:
         if hasattr(other, "columns"):
             return other.astype(object).where(other.notna(), None).to_dict("records")
+        if isinstance(other, Decimal):
+            return int(other) if other == other.to_integral_value() else float(other)
         return other.tolist() if hasattr(other, "tolist") else str(other)
 
-    print(json.dumps(value, default=convert, indent=2))
+    finite = json.loads(json.dumps(value, default=convert), parse_constant=lambda _: None)
+    print(json.dumps(finite, indent=2))

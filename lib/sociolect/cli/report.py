@@ -19,8 +19,8 @@ def report(
     period: PeriodOption = None,
 ) -> None:
     """Write a study's results as web pages that work offline."""
-    from sociolect.report import write_report
-    from sociolect.results import Results
+    from sociolect.read.report import write_report
+    from sociolect.read.results import Results
     from sociolect.warehouse.store import Warehouse
 
     results = Results.open(Warehouse(warehouse, schema), study, period)

@@ -13,12 +13,12 @@ from sociolect.cli.options import (
     StudyOption,
     WarehouseOption,
 )
-from sociolect.cli.output import plain, print_json, print_line, print_table, warn_if_unsettled
+from sociolect.cli.output import plain, print_json, print_line, print_table, warn_if_outdated
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sociolect.results.community import Findings
+    from sociolect.read.results.community import Findings
 
 
 def show(
@@ -33,21 +33,20 @@ def show(
 ) -> None:
     """Show a community's glossary, own words, own senses and biases."""
     from sociolect.cli.contrast import print_contrast
-    from sociolect.results import Results
-    from sociolect.results.community import find
+    from sociolect.read.results import Results
+    from sociolect.read.results.community import find
     from sociolect.warehouse.store import Warehouse
 
     results = Results.open(Warehouse(warehouse, schema), study, period)
-    warn_if_unsettled(results)
+    warn_if_outdated(results)
     if against:
         return print_contrast(results, community, against, as_json)
     findings = find(results, community, top)
     if as_json:
         return print_json(vars(findings))
     print_findings(findings)
-    if findings.words.empty:
-        runs = results.runs()
-        for note in runs.notes[runs.stage == "words"].explode().dropna():
+    if findings.words.empty and (words := results.runs().get("words")):
+        for note in words.notes:
             print_line(f"\n{note}")
 
 

@@ -20,8 +20,8 @@ def fetch(
     """Check Java, and download Delta's jars and the encoder. A run does so too, when it needs them."""
     from transformers import AutoModelForMaskedLM
 
-    from sociolect.senses.hub import find, load_splitter, stage
-    from sociolect.settings import load_settings
+    from sociolect.stages.senses.hub import find, load_splitter, stage
+    from sociolect.study.settings import load_settings
     from sociolect.warehouse.java import check_java, delta_jars
 
     senses = load_settings(config, overrides or []).senses
@@ -49,8 +49,8 @@ def demo(
     from sociolect.cli.show import print_findings
     from sociolect.demo import corpus
     from sociolect.demo.run import run_demo
-    from sociolect.results import Results
-    from sociolect.results.community import find
+    from sociolect.read.results import Results
+    from sociolect.read.results.community import find
     from sociolect.warehouse.session import SMALL_JOB_JVM_OPTIONS
     from sociolect.warehouse.store import Warehouse
 

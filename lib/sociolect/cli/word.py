@@ -12,7 +12,7 @@ from sociolect.cli.options import (
     StudyOption,
     WarehouseOption,
 )
-from sociolect.cli.output import console, plain, print_json, print_line, print_table, warn_if_unsettled
+from sociolect.cli.output import console, plain, print_json, print_line, print_table, warn_if_outdated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,12 +31,12 @@ def word(
     as_json: JsonOption = False,
 ) -> None:
     """Show a word's senses, the communities that favour each, its scores, and a concordance."""
-    from sociolect.results import Results
-    from sociolect.results.word import look_up
+    from sociolect.read.results import Results
+    from sociolect.read.results.word import look_up
     from sociolect.warehouse.store import Warehouse
 
     results = Results.open(Warehouse(warehouse, schema), study, period)
-    warn_if_unsettled(results)
+    warn_if_outdated(results)
     entry = look_up(results, word, community, lines)
     if as_json:
         return print_json(entry)

@@ -29,17 +29,17 @@ def ingest(
     overrides: SetOption = None,
 ) -> None:
     """Merge dumps and exports into the comments table."""
-    from sociolect import pipeline
     from sociolect.cli.bars import Bars
-    from sociolect.period import Period
-    from sociolect.settings import load_settings
+    from sociolect.core.period import Period
+    from sociolect.study import ingesting
+    from sociolect.study.settings import load_settings
     from sociolect.warehouse.store import Warehouse
 
     filters = [f"ingest.communities={communities}"] if communities else []
     if days := Period.parse(period or "all").days():
         filters += [f"ingest.since={days[0]}", f"ingest.until={days[1]}"]
     settings = load_settings(config, [*(overrides or []), *filters])
-    pipeline.ingest(Warehouse(warehouse, schema), inputs, settings, Bars())
+    ingesting.ingest(Warehouse(warehouse, schema), inputs, settings, Bars())
 
 
 def run(
@@ -54,21 +54,23 @@ def run(
     overrides: SetOption = None,
 ) -> None:
     """Bring a study up to date. A stage whose settings and inputs are unchanged is skipped."""
-    from sociolect import pipeline
     from sociolect.cli.bars import Bars
-    from sociolect.period import Period
-    from sociolect.pipeline.stages import choose_steps
-    from sociolect.settings import load_settings
+    from sociolect.core.period import Period
+    from sociolect.read.report import refresh_report
+    from sociolect.study import ingesting, runner
+    from sociolect.study.opening import read_state
+    from sociolect.study.settings import load_settings
+    from sociolect.study.stages import choose_steps
     from sociolect.warehouse.store import Warehouse
 
     settings = load_settings(config, overrides or [], preset=preset, study=study)
     store, months, progress = Warehouse(warehouse, schema), Period.parse(period or "all"), Bars()
     steps = choose_steps(only.split(","))
     if inputs:
-        pipeline.ingest(store, inputs, settings, progress)
-    pipeline.run(store, settings, months, steps, progress)
+        ingesting.ingest(store, inputs, settings, progress)
+    runner.run(store, settings, months, steps, progress)
     if steps != ["ingest"]:
-        page = pipeline.refresh_report(store, settings.study, months)
+        page = refresh_report(read_state(store), settings.study, months)
         progress.say(
             f"The study {settings.study} is in {store}. Try `sociolect show COMMUNITY`, or open {page}"
         )
@@ -89,15 +91,17 @@ def update(
 ) -> None:
     """For a schedule: take in what is new, and redo the months that it touches, with their trends."""
     from sociolect.cli.bars import Bars
-    from sociolect.period import Period
-    from sociolect.pipeline.update import update
-    from sociolect.settings import load_settings
+    from sociolect.core.period import Period
+    from sociolect.read.report import refresh_report
+    from sociolect.study.settings import load_settings
+    from sociolect.study.stages import choose_steps
+    from sociolect.study.update import update
     from sociolect.warehouse.store import Warehouse
 
     settings = load_settings(config, overrides or [], preset=preset, study=study)
-    update(
-        Warehouse(warehouse, schema), inputs or [], settings, Period.parse(period), only.split(","), Bars()
-    )
+    store, steps = Warehouse(warehouse, schema), choose_steps(only.split(","))
+    report = refresh_report if "report" in steps else None
+    update(store, inputs or [], settings, Period.parse(period), steps, Bars(), report=report)
 
 
 def forget(
@@ -109,8 +113,8 @@ def forget(
 ) -> None:
     """Erase authors' comments from every table and old file, and refuse them in later ingests."""
     from sociolect.cli.bars import Bars
-    from sociolect.pipeline.forget import forget
-    from sociolect.settings import load_settings
+    from sociolect.study.forget import forget
+    from sociolect.study.settings import load_settings
     from sociolect.warehouse.store import Warehouse
 
     forget(Warehouse(warehouse, schema), authors, load_settings(config, overrides or []), Bars())

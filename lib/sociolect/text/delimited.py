@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError
 from sociolect.text.cleaning import PLACEHOLDERS
 from sociolect.text.words import Tokens
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path, user_log_path
 
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError
 
 
 def spark_log_path() -> Path:

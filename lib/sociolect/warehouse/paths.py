@@ -4,7 +4,7 @@ from os import PathLike
 
 from upath import UPath
 
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError
 
 
 def locate(given: str | PathLike[str]) -> UPath:

@@ -1,21 +1,19 @@
 """The run record: one row when a stage starts, and one when it ends."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
-from uuid import uuid4
+from typing import Any
 
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError, explained
+from sociolect.core.job import Work
+from sociolect.core.run import Run
+from sociolect.core.table import PERIOD, RUN_ID, STUDY, Column, Table
+from sociolect.warehouse.paths import remove
 from sociolect.warehouse.reader import Reader
-from sociolect.warehouse.store import Warehouse
-from sociolect.warehouse.table import PERIOD, RUN_ID, STUDY, Column, Table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 RUNS = Table(
     "runs",
@@ -25,12 +23,13 @@ RUNS = Table(
         RUN_ID,
         STUDY,
         PERIOD,
-        Column("stage", "string", "The stage, or ingest or forget"),
+        Column("stage", "string", "The stage, or ingest, forget or erasure"),
         Column("status", "string", "started, done or failed. A run that was killed has only its started row"),
         Column("sequence", "bigint", "Orders the rows, whatever the machines' clocks say"),
         Column("fingerprint", "string", "A hash of the settings, the method's version and the inputs"),
-        Column("settings", "string", "The study's settings, as JSON"),
+        Column("settings", "string", "The settings that it and the stages before it ran with, as JSON"),
         Column("inputs", "string", "The fingerprints of what the stage read, as JSON"),
+        Column("outputs", "string", "What it left, as JSON: each table's rows, and what later stages go by"),
         Column("model_revision", "string", "The encoder and its revision, where one was used"),
         Column("counts", "string", "What was read, written and dropped, as JSON"),
         Column("notes", "array<string>", "What a reader of the results should know"),
@@ -42,55 +41,64 @@ RUNS = Table(
 )
 
 
-def new_run_id() -> str:
-    return f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{uuid4().hex[:8]}"
-
-
-@dataclass
-class Run:
-    """One stage's entry, filled in as it goes."""
-
-    run_id: str
-    stage: str
-    study: str | None = None
-    period: str | None = None
-    fingerprint: str | None = None
-    settings: dict[str, Any] = field(default_factory=dict)
-    inputs: dict[str, str] = field(default_factory=dict)
-    model_revision: str | None = None
-    counts: dict[str, float] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    seconds: float | None = None
+_AS_JSON = ("settings", "inputs", "outputs", "counts")
 
 
 @contextmanager
-def recorded(warehouse: Warehouse, run: Run, *, mark_start: bool = True) -> Iterator[None]:
-    """Record the block. The started row keeps a half-written stage from passing for its last good run."""
-    started_at = datetime.now(UTC)
-    earlier = Reader(warehouse).rows(RUNS, ["sequence"]).sequence
-    first = int(earlier.max()) + 1 if len(earlier) else 0
+def recorded(work: Work, expected_seconds: float | None = None, *, comments: int = 0) -> Iterator[None]:
+    """Show progress, record the block and clear up after it. `comments` is about how many it works on.
 
-    def write(status: str, sequence: int, error: str | None = None) -> None:
-        row = vars(run) | {name: json.dumps(getattr(run, name)) for name in ("settings", "inputs", "counts")}
-        row |= {"status": status, "sequence": sequence, "error": error, "started_at": started_at}
-        warehouse.append(RUNS, warehouse.frame(RUNS, [row | {"sociolect_version": version("sociolect")}]))
+    A stage's started row keeps its half-written tables from passing for its last good run.
+    """
+    run, warehouse = work.run, work.warehouse
+    warehouse.prepare(comments)  # the JVM starts before a bar is drawn, and outside the stage's time
+    run.started_at = started_at = datetime.now(UTC)
 
     def end(status: str, error: str | None = None) -> None:
-        run.seconds = (datetime.now(UTC) - started_at).total_seconds()
-        write(status, first + 1, error)
+        run.status, run.error, run.seconds = status, error, (datetime.now(UTC) - started_at).total_seconds()
+        record(work.reader, [run])
 
-    if mark_start:
-        write("started", first)
-    try:
-        yield
-    except Exception as error:
-        # Spark's own messages can quote rows, and nothing could then forget them.
-        end("failed", str(error) if isinstance(error, SociolectError) else type(error).__name__)
-        raise
-    end("done")
+    with work.progress.stage(run, expected_seconds):
+        if run.study:
+            record(work.reader, [run])
+        try:
+            try:
+                with explained():
+                    yield
+            finally:
+                remove(work.scratch)  # first, so that a full disk has room for the last row
+                with suppress(OSError):
+                    work.scratch.parent.rmdir(recursive=False)
+        except Exception as error:
+            with suppress(Exception):  # the first failure is the one to tell
+                # Spark's own messages can quote rows, and nothing could then forget them.
+                end("failed", str(error) if isinstance(error, SociolectError) else type(error).__name__)
+            raise
+        end("done")
 
 
-def latest_runs(reader: Reader, **equal_to: Any) -> "pd.DataFrame":
-    """The last row of each study, period and stage, oldest first."""
-    runs = reader.rows(RUNS, **equal_to).dropna(subset="study").sort_values("sequence")
-    return runs.drop_duplicates(["study", "period", "stage"], keep="last")
+def record(reader: Reader, runs: list[Run]) -> None:
+    """Add rows after all the others."""
+    last = reader.ask("SELECT coalesce(max(sequence), -1) FROM runs", [RUNS]).iloc[0, 0]
+    for sequence, run in enumerate(runs, int(last) + 1):
+        run.sequence, run.sociolect_version = sequence, version("sociolect")
+    reader.warehouse.write_rows(RUNS, as_rows(runs))
+
+
+def as_rows(runs: Iterable[Run]) -> list[dict[str, Any]]:
+    return [vars(run) | {name: json.dumps(getattr(run, name)) for name in _AS_JSON} for run in runs]
+
+
+def read_runs(reader: Reader, *, latest: bool = False, **equal_to: Any) -> list[Run]:
+    """Oldest first: all rows, or the last of each study, period and stage."""
+    rows = reader.rows(RUNS, **equal_to).sort_values("sequence")
+    if latest:
+        rows = rows.dropna(subset="study").drop_duplicates(["study", "period", "stage"], keep="last")
+    shared_settings = cache(json.loads)  # years of months have the same few
+    runs = []
+    for values in rows.to_numpy(dtype=object, na_value=None, copy=True).tolist():
+        row = dict(zip(RUNS.column_names, values, strict=True))
+        row |= {name: json.loads(row[name] or "{}") for name in _AS_JSON if name != "settings"}
+        row |= {"settings": shared_settings(row["settings"]), "notes": list(row["notes"])}
+        runs.append(Run(**row))
+    return runs

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError
 from sociolect.warehouse.java import check_java, delta_jars, s3_jars, spark_log_path
 from sociolect.warehouse.machine import jvm_heap_bytes, local_cores
 
@@ -67,6 +67,16 @@ def total_cores(spark: "SparkSession") -> int:
         return int(context.defaultParallelism)
     width = str(spark.conf.get("spark.sql.shuffle.partitions"))
     return int(width) if width.isdigit() else 200
+
+
+def share_of_tasks(spark: "SparkSession") -> float | None:
+    """How far the running Spark stages are, if they have enough tasks to tell."""
+    if (context := spark_context(spark)) is None:
+        return None
+    tracker = context.statusTracker()
+    stages = [stage for id_ in tracker.getActiveStageIds() if (stage := tracker.getStageInfo(id_))]
+    tasks = sum(stage.numTasks for stage in stages)
+    return sum(stage.numCompletedTasks for stage in stages) / tasks if tasks > total_cores(spark) else None
 
 
 def fit_shuffles(spark: "SparkSession", comments: int) -> None:

@@ -1,26 +1,32 @@
 """Where the tables are, and how Spark reads and writes them."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
+from upath import UPath
 
-from sociolect.errors import SociolectError
+from sociolect.core.errors import SociolectError
+from sociolect.core.table import Column, Table
 from sociolect.warehouse.paths import locate
-from sociolect.warehouse.session import get_session
-from sociolect.warehouse.table import Table
+from sociolect.warehouse.session import fit_shuffles, get_session, share_of_tasks, total_cores
 
 if TYPE_CHECKING:
     import pandas as pd
-    from pyspark.sql import Column, DataFrame, SparkSession
+    from pyspark.sql import Column as Condition
+    from pyspark.sql import DataFrame, SparkSession
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FORMAT_PROPERTY = "sociolect.format"
 REPORT_MARK = ".sociolect-report"  # in a report's folder, where it lists the report's files
+# What delta-rs misreads in a path, and what it cannot write to. Spark then does that work.
+_UNREADABLE, _UNWRITABLE = re.compile(r"%[0-9a-fA-F]{2}|[\\\x00-\x1f]"), re.compile(r"[\[\]|]")
 
 
 class Warehouse:
@@ -41,14 +47,36 @@ class Warehouse:
 
     @property
     def is_local(self) -> bool:
-        """Whether the tables are folders on this machine, which can be read without Spark."""
+        """Whether the tables are folders on this machine."""
         return not self.is_url and not self.schema
+
+    @property
+    def reads_without_spark(self) -> bool:
+        return self.is_local and not _UNREADABLE.search(self.root.as_posix())
+
+    @property
+    def writes_without_spark(self) -> bool:
+        return self.reads_without_spark and not _UNWRITABLE.search(self.location)
 
     @cached_property
     def spark(self) -> "SparkSession":
         spark = get_session(s3=self.root.protocol in ("s3", "s3a"))
         spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", "true")
         return spark
+
+    @property
+    def cores(self) -> int:
+        return total_cores(self.spark)
+
+    def prepare(self, comments: int) -> None:
+        """Start Spark for work on about so many."""
+        fit_shuffles(self.spark, comments)
+
+    def share_of_tasks(self) -> float | None:
+        return share_of_tasks(self.spark) if "spark" in vars(self) else None
+
+    def models(self, study: str, period: str, stage: str) -> UPath:
+        return self.files / "models" / study / period / stage
 
     def path(self, name: str) -> str:
         return f"{self.location}/{name}"
@@ -62,39 +90,56 @@ class Warehouse:
     def exists(self, name: str) -> bool:
         if self.schema:
             return self.spark.catalog.tableExists(self.identifier(name))
-        return any((self.root / name / "_delta_log").glob("*.json"))
+        return _has_commits(self.root / name / "_delta_log")
 
     def create(self, table: Table, properties: Mapping[str, str] | None = None) -> None:
         if self.exists(table.name):
             return
-        columns = ", ".join(
-            f"{_quoted(column.name)} {column.sql_type} COMMENT {literal(column.comment)}"
-            for column in table.columns
-        )
+        stored = {**table_properties(table), **(properties or {})}
+        if self.writes_without_spark:
+            from sociolect.warehouse import local_writes
+
+            return local_writes.create(self.path(table.name), table, stored)
+        columns = ", ".join(map(column_definition, table.columns))
         partitions = f"PARTITIONED BY ({', '.join(table.partitioned_by)})" if table.partitioned_by else ""
-        stored = {FORMAT_PROPERTY: str(FORMAT_VERSION), **_plain_delta(table), **(properties or {})}
-        pairs = ", ".join(f"{literal(key)} = {literal(value)}" for key, value in stored.items())
         self.spark.sql(
             f"CREATE TABLE IF NOT EXISTS {self.identifier(table.name)} ({columns}) USING DELTA {partitions} "
-            f"COMMENT {literal(table.comment)} TBLPROPERTIES ({pairs})"
+            f"COMMENT {literal(table.comment)} TBLPROPERTIES ({property_list(stored)})"
         )
 
-    def read(self, table: Table) -> "DataFrame":
-        """All of a table. One that was never written reads as empty."""
+    def read(self, table: Table, **equal_to: Any) -> "DataFrame":
+        """The rows with the given values, or one of a list. A table that was never written reads as empty."""
         if not self.exists(table.name):
             return self.spark.createDataFrame([], table.schema())
-        return self.spark.table(self.identifier(table.name))
+        rows = self.spark.table(self.identifier(table.name))
+        return rows.where(_having(equal_to)) if equal_to else rows
 
     def append(self, table: Table, rows: "DataFrame") -> None:
         self.create(table)
         _conformed(table, rows).writeTo(self.identifier(table.name)).append()
 
-    def replace(self, table: Table, rows: "DataFrame", where: "Column") -> None:
-        """Swap the rows that meet `where` for `rows`, in one commit."""
+    def replace(self, table: Table, rows: "DataFrame", **equal_to: Any) -> None:
+        """Swap the rows with the given values, or one of a list, for `rows`, in one commit."""
         if self.exists(table.name):
-            _conformed(table, rows).writeTo(self.identifier(table.name)).overwrite(where)
+            _conformed(table, rows).writeTo(self.identifier(table.name)).overwrite(_having(equal_to))
         else:  # finding no rows to replace would take longer than the write
             self.append(table, rows)
+
+    def write_rows(
+        self, table: Table, rows: "pd.DataFrame | list[dict]", replacing: Mapping[str, Any] | None = None
+    ) -> None:
+        """`append` or `replace`, for a few rows that the driver holds."""
+        import pandas as pd
+
+        if self.writes_without_spark:
+            from sociolect.warehouse import local_writes
+
+            self.create(table)
+            local_writes.write(self.path(table.name), table, pd.DataFrame(rows), _condition(replacing or {}))
+        elif replacing:
+            self.replace(table, self.frame(table, rows), **replacing)
+        else:
+            self.append(table, self.frame(table, rows))
 
     def upsert(self, table: Table, rows: "DataFrame") -> None:
         """Put each row in place of the one with its key, or add it, in one commit."""
@@ -105,17 +150,6 @@ class Warehouse:
     def delete(self, table: Table, rows: "DataFrame") -> None:
         """Delete the rows with these keys. A DELETE's condition would stay in Delta's log."""
         self._merge(table, rows.select(*table.key), "MATCHED THEN DELETE")
-
-    def tidy(self, table: Table) -> None:
-        """Merge small files, and remove those that no version of the last week needs."""
-        if self.exists(table.name):
-            for command in ("OPTIMIZE", "VACUUM"):
-                self.spark.sql(f"{command} {self.identifier(table.name)}").collect()
-
-    def purge(self, table: Table) -> None:
-        """Remove the files of all earlier versions, and with them every deleted row."""
-        self.spark.conf.set("spark.databricks.delta.retentionDurationCheck.enabled", "false")
-        self.spark.sql(f"VACUUM {self.identifier(table.name)} RETAIN 0 HOURS").collect()
 
     def _merge(self, table: Table, rows: "DataFrame", action: str) -> None:
         view = f"changes_to_{table.name}"
@@ -152,14 +186,53 @@ class Warehouse:
             yield
 
 
-def _plain_delta(table: Table) -> dict[str, str]:
-    """Delta would copy texts to its log as statistics, and Databricks would only hide deleted rows.
+def _has_commits(log: UPath) -> bool:
+    if log.protocol not in ("", "file"):
+        return any(log.glob("*.json"))
+    try:
+        with os.scandir(log.path) as entries:  # a glob would list years of commits first
+            return any(entry.name.endswith(".json") for entry in entries)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def table_properties(table: Table) -> dict[str, str]:
+    """Delta would copy ids and texts to its log as statistics, and Databricks would only hide deleted rows.
 
     Either would keep what `forget` must erase.
     """
-    indexed = [name for name in table.column_names if name in ("id", "community")]
-    statistics = {"delta.dataSkippingStatsColumns": ",".join(indexed)} if indexed else {}
-    return {"delta.enableDeletionVectors": "false", "delta.dataSkippingNumIndexedCols": "0", **statistics}
+    statistics = {"delta.dataSkippingStatsColumns": "community"} if "community" in table.column_names else {}
+    plain = {"delta.enableDeletionVectors": "false", "delta.dataSkippingNumIndexedCols": "0"}
+    plain["delta.checkpointInterval"] = (
+        "10"  # Spark's default. delta-rs would have readers replay 100 commits
+    )
+    return {FORMAT_PROPERTY: str(FORMAT_VERSION), **plain, **statistics}
+
+
+def listed(equal_to: Mapping[str, Any]) -> dict[str, list]:
+    return {name: value if isinstance(value, list) else [value] for name, value in equal_to.items()}
+
+
+def _having(equal_to: Mapping[str, Any]) -> "Condition":
+    from pyspark.sql import functions as F
+
+    return reduce(and_, [F.col(name).isin(values) for name, values in listed(equal_to).items()], F.lit(True))
+
+
+def _condition(equal_to: Mapping[str, Any]) -> str:
+    """The same in standard SQL, for texts."""
+    texts = {
+        name: (value.replace("'", "''") for value in values) for name, values in listed(equal_to).items()
+    }
+    return " AND ".join(f"""{name} IN ('{"', '".join(values)}')""" for name, values in texts.items())
+
+
+def column_definition(column: Column) -> str:
+    return f"{_quoted(column.name)} {column.sql_type} COMMENT {literal(column.comment)}"
+
+
+def property_list(properties: Mapping[str, str]) -> str:
+    return ", ".join(f"{literal(key)} = {literal(value)}" for key, value in properties.items())
 
 
 def _conformed(table: Table, rows: "DataFrame") -> "DataFrame":

@@ -1,0 +1,1 @@
+"""What every other folder builds on: stages, jobs, tables, periods, errors and progress."""

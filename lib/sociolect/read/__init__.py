@@ -1,0 +1,1 @@
+"""What reads the stages' tables: answers, the report and evaluations."""

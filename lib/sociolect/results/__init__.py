@@ -1,5 +1,0 @@
-"""Answers from a study's tables, for the commands, the API and the report."""
-
-from sociolect.results.study import Results
-
-__all__ = ["Results"]

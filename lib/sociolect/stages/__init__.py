@@ -1,0 +1,1 @@
+"""The stages. One imports from another only its `tables.py`."""

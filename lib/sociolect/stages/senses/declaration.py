@@ -1,0 +1,26 @@
+from sociolect.core.stage import Fixed, Stage
+from sociolect.stages.corpus.tables import SAMPLE
+from sociolect.stages.senses.settings import PRESETS, SenseSettings
+from sociolect.stages.senses.tables import TABLES
+from sociolect.stages.words.tables import WORD_COUNTS
+
+_RECIPE = ("method", "model", "revision", "layers", "masked", "examples", "inventory")
+
+SENSES = Stage(
+    "senses",
+    version=2,
+    settings=SenseSettings,
+    presets=PRESETS,
+    writes=TABLES,
+    reads=(SAMPLE, WORD_COUNTS),
+    reads_settings=("seed",),
+    speed_settings=("compile",),
+    fixes=(
+        # A word keeps the senses of the first month that has it, so the fullest goes first.
+        Fixed(
+            "first_inventory",
+            follows=("seed", *(f"senses.{name}" for name in _RECIPE)),
+            find=lambda runs: runs["senses"].counts.get("inventory") if "senses" in runs else None,
+        ),
+    ),
+)

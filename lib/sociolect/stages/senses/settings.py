@@ -1,0 +1,52 @@
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from sociolect.core.section import Listed, Section
+from sociolect.stages.senses import MethodName
+
+Layers = Annotated[tuple[int, ...], Listed, Field(min_length=1)]
+
+
+class SenseSettings(Section):
+    method: MethodName = Field("link", description="How senses are induced and matched")
+    model: str = Field(
+        "google-bert/bert-base-uncased", description="A Hugging Face encoder, a folder or a URL"
+    )
+    revision: str | None = Field(
+        None, description="The model's commit; if none, the inventory's or the latest"
+    )
+    layers: Layers | None = Field(
+        None, description="From 1, or back from -1; if none, the method's own choice"
+    )
+    masked: bool = Field(False, description="Hide the word from the encoder, at one pass for each occurrence")
+    examples: int = Field(500, ge=10, le=5000, description="Sentences from which a word's senses are induced")
+    inventory: int | None = Field(
+        None,
+        ge=1,
+        description="The version to use; a new number induces afresh. If none, the latest that fits",
+    )
+
+    top_share: float = Field(
+        0.1, gt=0, le=1, description="The most frequent share of a community's words to score"
+    )
+    min_users: int = Field(50, ge=1, description="Users that a word needs, over all communities")
+    min_community_share: float = Field(
+        0.25, ge=0, le=1, description="The share of communities that must use it"
+    )
+    max_words: int = Field(20_000, ge=1, description="The most words to find senses of, likeliest first")
+
+    induction_pieces: int | None = Field(None, ge=1000, description="A budget of pieces for the examples")
+    matching_pieces: int | None = Field(None, ge=1000, description="A budget of pieces for matching")
+    precision: Literal["auto", "int8", "bf16", "fp16", "fp32"] = Field(
+        "auto", description="auto is half precision on a GPU, and int8 on an x86 processor"
+    )
+    compile: bool = Field(
+        True, description="Fuse kernels with torch.compile on a GPU, which needs a C compiler"
+    )
+
+
+PRESETS: dict[str, dict] = {
+    "quick": {"examples": 60, "induction_pieces": 520_000, "matching_pieces": 400_000},
+    "paper": {"method": "kmeans", "min_users": 501, "min_community_share": 0.74},
+}

@@ -1,0 +1,124 @@
+"""Finishing what ingest and `forget` begin: erasure first, then the digests.
+
+Each writes down what it is about to do before it changes anything, and every step here can be repeated. So
+whichever command writes next finishes an interrupted one.
+"""
+
+from typing import TYPE_CHECKING
+
+from sociolect.core.job import Work
+from sociolect.core.period import Period
+from sociolect.core.progress import Progress
+from sociolect.core.run import Run, new_run_id
+from sociolect.core.table import Holds, Table
+from sociolect.stages.ingest.ledger import CHANGED_MONTHS, announce
+from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, FORGOTTEN_AUTHORS
+from sociolect.study.digests import refresh_digests
+from sociolect.study.planner import Planner
+from sociolect.study.repair import mend_comments, mend_results
+from sociolect.study.stages import STAGES, all_tables
+from sociolect.warehouse.paths import remove
+from sociolect.warehouse.reader import Reader
+from sociolect.warehouse.runs import RUNS, recorded
+from sociolect.warehouse.upkeep import purge
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def unfinished_forgetting(reader: Reader) -> "pd.DataFrame":
+    """The rows of forgotten_authors whose run has not ended well."""
+    forgotten = reader.rows(FORGOTTEN_AUTHORS)
+    if forgotten.empty:
+        return forgotten
+    return forgotten[
+        ~forgotten.run_id.isin(reader.rows(RUNS, ["run_id"], stage="forget", status="done").run_id)
+    ]
+
+
+def months_with_deletions(reader: Reader) -> list[str]:
+    """Those whose deleted text may still be quoted, or lie in old files."""
+    return sorted(set(reader.rows(CHANGED_MONTHS, ["month"], has_deletions=True).month))
+
+
+def finish_changes(reader: Reader, progress: Progress) -> Planner:
+    """Returns a planner that knows the state after them."""
+    warehouse = reader.warehouse
+    forgetting, deleting = unfinished_forgetting(reader), months_with_deletions(reader)
+    if len(forgetting) or deleting:  # a damaged table cannot be searched
+        planner = Planner(reader)
+        mend_comments(planner, progress)
+        mend_results(planner, STAGES, progress)
+    for run_id, authors in forgetting.groupby("run_id"):
+        with recorded(work := Work(reader, Run(run_id, "forget"), progress)):
+            _forget(work, authors)
+    if deleting:
+        with recorded(work := Work(reader, Run(new_run_id(), "erasure"), progress)):
+            _erase_deleted(work, deleting)
+
+    planner = Planner(reader)
+    digests = planner.digests
+    outdated = digests.outdated - digests.damaged
+    if warehouse.exists(COMMENTS.name) and (outdated or not (digests.are_stored or digests.damaged)):
+        refresh_digests(reader, outdated if digests.are_stored else None)
+        if announced := sorted(digests.announced & outdated):
+            warehouse.write_rows(CHANGED_MONTHS, [], replacing={"month": announced})
+        return Planner(reader)
+    return planner
+
+
+def _forget(work: Work, forgotten: "pd.DataFrame") -> None:
+    from sociolect.warehouse.erasing import erase_authors
+
+    warehouse, authors = work.warehouse, list(forgotten.author_id)
+    with work.step("finding their comments"):
+        theirs = work.reader.rows(COMMENTS, ["id", "month", "author_id"], author_id=authors)
+        active = work.reader.rows(AUTHOR_ACTIVITY, ["month"], author_id=authors).month
+        announce(work, {*theirs.month, *active})
+        # Written down before any goes, since nothing else would lead to their quotes afterwards.
+        ids = [
+            sorted({*theirs.id[theirs.author_id == author], *(() if known is None else known)})
+            for author, known in zip(authors, forgotten.comment_ids, strict=True)
+        ]
+        warehouse.write_rows(
+            FORGOTTEN_AUTHORS, forgotten.assign(comment_ids=ids), {"run_id": work.run.run_id}
+        )
+        comments = warehouse.frame(COMMENTS, [{"id": id_} for some in ids for id_ in some]).select("id")
+    with work.step("erasing rows, quotes and models"):
+        remove(warehouse.files / "reports")  # the next run writes them again
+        _remove_models(work, set(work.reader.rows(CHANGED_MONTHS, ["month"], run_id=work.run.run_id).month))
+        for table in _personal_tables(work):
+            erase_authors(warehouse, table, authors, comments)
+    _purge(work)
+    work.count("comments", sum(map(len, ids)))
+
+
+def _erase_deleted(work: Work, months: list[str]) -> None:
+    from sociolect.warehouse.erasing import erase_text
+
+    with work.step("erasing the quotes of deleted comments"):
+        remove(work.warehouse.files / "reports")
+        deleted = work.materialise(
+            work.warehouse.read(COMMENTS, month=months, body_state="deleted").select("id")
+        )
+        for table in _personal_tables(work):
+            if table is not COMMENTS:  # it keeps the row, whose text the merge has taken
+                erase_text(work.warehouse, table, deleted)
+    _purge(work)
+
+
+def _remove_models(work: Work, months: set[str]) -> None:
+    """Those of every period that covers one of the months, whichever run left them."""
+    for folder in list(work.warehouse.files.glob("models/*/*")):
+        if folder.is_dir() and any(month in Period.parse(folder.name) for month in months):
+            remove(folder)
+
+
+def _purge(work: Work) -> None:
+    with work.step("removing Delta's old files"):
+        for table in _personal_tables(work):
+            purge(work.warehouse, table)
+
+
+def _personal_tables(work: Work) -> list[Table]:
+    return [table for table in all_tables() if table.holding(*Holds) and work.warehouse.exists(table.name)]

@@ -1,0 +1,131 @@
+"""From format 1 to format 2. Results that were current stay so, unless their method has changed."""
+
+from typing import TYPE_CHECKING
+
+from sociolect.core.errors import SociolectError
+from sociolect.core.job import Work
+from sociolect.core.progress import Progress
+from sociolect.core.run import Run, new_run_id
+from sociolect.stages.corpus.tables import COMMUNITIES
+from sociolect.stages.ingest.ledger import announce
+from sociolect.stages.ingest.tables import COMMENTS
+from sociolect.study.hashing import hashed
+from sociolect.study.planner import Planner, Step
+from sociolect.study.repair import mend_results
+from sociolect.study.stages import CORPUS, STAGES, all_tables, needs
+from sociolect.warehouse.reader import DamagedTableError, Reader
+from sociolect.warehouse.runs import RUNS, as_rows, read_runs
+from sociolect.warehouse.store import FORMAT_PROPERTY
+from sociolect.warehouse.upkeep import conform
+
+if TYPE_CHECKING:
+    from sociolect.stages.ingest.pseudonyms import Pseudonyms
+
+
+def is_of_format_1(reader: Reader) -> bool:
+    """`comments` is the last table to change, so an interrupted upgrade starts again."""
+    try:
+        return reader.properties(COMMENTS).get(FORMAT_PROPERTY) == "1"
+    except DamagedTableError:
+        return False
+
+
+def upgrade(reader: Reader, progress: Progress) -> None:
+    warehouse, planner = reader.warehouse, Planner(reader)
+    progress.say(f"Upgrading {warehouse} to format 2. Earlier releases will no longer read it.")
+    carried = {run.sequence: run for run in carry_over(planner)}
+    planner.manifest.save()
+    mend_results(planner, STAGES, progress)
+    for table in all_tables():
+        if table is not COMMENTS and warehouse.exists(table.name):
+            conform(warehouse, table)
+    if carried:
+        rows = as_rows(carried.get(run.sequence, run) for run in read_runs(reader))
+        warehouse.write_rows(RUNS, rows, replacing={"stage": sorted({row["stage"] for row in rows})})
+    # Format 1 left deleted text in Delta's old files.
+    months = list(planner.digests.comments_by_month())
+    announce(Work(reader, Run(new_run_id(), "erasure")), months, with_deletions=months)
+    conform(warehouse, COMMENTS)
+
+
+def carry_over(planner: Planner) -> list[Run]:
+    """Restate in the planner what format 1 only implied. Returns the runs that get a new fingerprint."""
+    _infer_manifest(planner)
+    old = {
+        step: run.fingerprint
+        for step, run in planner.runs.items()
+        if run.status == "done" and not run.outputs
+    }
+    carried = []
+    for step in sorted(
+        old, key=lambda step: (STAGES.index(step.stage), "background" in planner.runs[step].inputs)
+    ):
+        run = planner.runs[step]
+        try:
+            plan = planner.plan(step, planner.settings_of(run))
+            if not _was_current(planner, step, old) or not planner.is_whole(step):
+                continue
+        except SociolectError:
+            continue
+        if any(
+            plan.settings.get(key) != planner.settings_of(run).get(key) for key in step.stage.reads_settings
+        ):
+            continue  # it ran with another stage's settings
+        if getattr(plan.settings, run.stage) != getattr(planner.settings_of(run), run.stage):
+            continue  # it ran without the study's fixed values
+        if step.stage is CORPUS:
+            rows = planner.reader.rows(COMMUNITIES, study=run.study, period=run.period, included=True)
+            run.outputs["communities"] = dict(zip(rows.community, map(int, rows.usable), strict=True))
+        run.fingerprint, run.inputs = plan.fingerprint, plan.inputs
+        run.outputs = planner.outputs(step, plan, run)
+        planner.store(run)
+        carried.append(run)
+    return carried
+
+
+def _was_current(planner: Planner, step: Step, old: dict[Step, str | None]) -> bool:
+    """By the rule of format 1, with today's version of the method."""
+    run = planner.runs[step]
+    settings = planner.settings_of(run)
+    inputs = {stage.name: old.get(step.at(stage)) for stage in needs(step.stage)}
+    if step.stage is CORPUS:
+        inputs["comments"] = planner.digests.of_comments(step.period)
+    if "background" in run.inputs:
+        inputs["background"] = old.get(step._replace(study=str(settings.words.background)))
+    section = getattr(settings, run.stage).model_dump(include=set(run.settings[run.stage]))
+    is_simple = (
+        not step.stage.reads_if_current
+    )  # the others read a stage whose method has changed, or have one
+    return is_simple and run.fingerprint == hashed(step.stage.version, settings.seed, section, inputs)
+
+
+def _infer_manifest(planner: Planner) -> None:
+    """Format 1 fixed a value by running once without it, and from then on with what that run had counted."""
+    history = [run for run in read_runs(planner.reader, status="done") if run.study and not run.outputs]
+    first_runs: dict[tuple[str | None, str], list[Run]] = {}
+    for run in history:
+        step = Step.of(run)
+        if not step.period.is_month or not step.stage.fixes:
+            continue
+        settings = planner.settings_of(run)
+        for fixed in (fixed for fixed in step.stage.fixes if fixed.name in step.stage.settings.model_fields):
+            name = f"{run.stage}.{fixed.name}"
+            firsts, value = first_runs.setdefault((run.study, name), []), settings.get(name)
+            if value in (None, ()) or (fixed.name == "common_size" and settings.social.word_cutoff is None):
+                firsts.append(run)
+                continue
+            counted = len(value) if isinstance(value, tuple) else value
+            found = [first for first in firsts if first.counts.get(fixed.name) == counted]
+            is_latest = planner.runs[step].sequence == run.sequence
+            if (
+                found
+                and is_latest
+                and all(step.at(s) in planner.runs for s in STAGES if s.name in run.inputs)
+            ):
+                unset = settings.replaced("corpus", communities=()) if step.stage is CORPUS else settings
+                basis = planner.basis(step, fixed, unset)
+                planner.manifest.fix(step.study, name, basis, value, str(found[0].period), found[0].run_id)
+
+
+def mask_bare_names(reader: Reader, pseudonyms: "Pseudonyms", progress: Progress) -> None:
+    pass
