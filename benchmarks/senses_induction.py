@@ -19,7 +19,7 @@ from sklearn.cluster import KMeans
 from transformers import AutoModel, AutoTokenizer
 
 from senses_matching import open_job
-from sociolect.core.job import Job, remove
+from sociolect.core.job import Job
 from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.stages.senses.describing import describe
 from sociolect.stages.senses.encoder import Encoder
@@ -30,6 +30,7 @@ from sociolect.stages.senses.pieces import Targets
 from sociolect.stages.senses.recipe import Recipe
 from sociolect.stages.senses.scanning import Occurrences
 from sociolect.stages.senses.vocabulary import Vocabulary, choose_vocabulary
+from sociolect.warehouse.paths import remove
 
 
 def papers_comments(job: Job, vocabulary: Vocabulary, recipe: Recipe) -> DataFrame:
@@ -76,8 +77,8 @@ def main() -> None:
     parser.add_argument("--words", type=int, default=3, help="how many to time clustering on")
     options = parser.parse_args()
     paper = ("examples=500", "induction_pieces=none", "min_users=501", "min_community_share=0.74")
-    job = open_job(options.warehouse, *(f"senses.{setting}" for setting in paper))
-    recipe, vocabulary = Recipe.of(job.settings.senses, job.seed), choose_vocabulary(job, job.settings.senses)
+    job, settings = open_job(options.warehouse, *(f"senses.{setting}" for setting in paper))
+    recipe, vocabulary = Recipe.of(settings, job.seed), choose_vocabulary(job, settings)
     words, start = vocabulary.words, time.perf_counter()
     examples = draw_examples(job, vocabulary, words, recipe, short=False)
     our_pieces = added_pieces(job, examples, words, masked=False).sum()

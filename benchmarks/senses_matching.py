@@ -15,24 +15,30 @@ import torch
 from pyspark.sql import functions as F
 
 from senses_encoder import plain_transformers
-from sociolect.core.job import Job, remove
+from sociolect.core.job import Job
+from sociolect.core.run import Run, new_run_id
 from sociolect.read.results import Results
+from sociolect.stages.corpus.tables import COMMUNITIES
+from sociolect.stages.senses.declaration import SENSES
 from sociolect.stages.senses.hub import load_splitter
 from sociolect.stages.senses.matching import count_senses, draw_sentences
 from sociolect.stages.senses.recipe import Recipe
+from sociolect.stages.senses.settings import SenseSettings
 from sociolect.stages.senses.tables import SENSE_MODELS
 from sociolect.stages.senses.vocabulary import choose_vocabulary
 from sociolect.stages.senses.worker import load_inventory, share
 from sociolect.study.settings import load_settings
-from sociolect.warehouse.runs import Run, new_run_id
+from sociolect.warehouse.paths import remove
 from sociolect.warehouse.store import Warehouse
 
 
-def open_job(location: str, *overrides: str) -> Job:
-    warehouse = Warehouse(location)
-    results = Results.open(warehouse)
-    settings = load_settings(None, overrides, preset="quick", study=results.study)
-    return Job(warehouse, Run(new_run_id(), "senses", results.study, results.period), settings)
+def open_job(location: str, *overrides: str) -> tuple[Job, SenseSettings]:
+    """The senses stage's view of the study last run, with the settings of `quick`."""
+    results, settings = Results.open(Warehouse(location)), load_settings(None, overrides, preset="quick")
+    run = Run(new_run_id(), "senses", results.study, results.period)
+    communities = sorted(results.rows(COMMUNITIES, included=True).community)
+    job = Job(results.reader, run, stage=SENSES, settings={"seed": settings.seed}, communities=communities)
+    return job, settings.senses
 
 
 def main() -> None:
@@ -41,8 +47,7 @@ def main() -> None:
     parser.add_argument("--pieces", type=int, default=500_000)
     parser.add_argument("--baseline-sentences", type=int, default=2000)
     options = parser.parse_args()
-    job = open_job(options.warehouse)
-    settings = job.settings.senses
+    job, settings = open_job(options.warehouse)
     recipe, known = (
         Recipe.of(settings, job.seed),
         job.read_rows(SENSE_MODELS, ["word", "senses"], inventory=1),

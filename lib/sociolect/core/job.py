@@ -87,6 +87,7 @@ class Job(Work):
 
     stage: Stage
     settings: Mapping[str, Any]  # the stage's `reads_settings`
+    months: Sequence[str] = ()  # those of the period that the warehouse holds
     communities: Sequence[str] | None = None  # the study's, in order; None until corpus has chosen them
     lacking: Sequence[Table] = ()  # of its `reads_if_current`
     earlier: Mapping[Table, Sequence[str]] = field(default_factory=dict)  # months that can be compared
@@ -115,8 +116,6 @@ class Job(Work):
     def read(self, table: Table, months: Sequence[str] = ()) -> "DataFrame":
         """The period's rows, in their own columns. With earlier `months`, theirs too, and `period`."""
         rows = self.warehouse.read(table, **self._handed(table, months))
-        if not table.scope(self.study, str(self.period)) and not months:
-            rows = rows.where(self.period.covers(rows["month"]))
         return rows.drop("study", "run_id", *([] if months else ["period"]))
 
     def read_rows(
@@ -161,8 +160,10 @@ class Job(Work):
         if not set(months) <= set(self.earlier.get(table, ())):
             raise LookupError(f"{self.stage.name} was not handed {table.name} for {months}")
         wanted: dict[str, Any] = table.scope(self.study, str(self.period))
-        if months:
-            wanted["period" if wanted else "month"] = [*months, str(self.period)]
+        if not wanted:
+            wanted["month"] = [*months, *self.months]
+        elif months:
+            wanted["period"] = [*months, str(self.period)]
         if table.is_cut_to_study and self.communities is not None:
             wanted["community"] = list(self.communities)
         return wanted

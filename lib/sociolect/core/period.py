@@ -3,12 +3,8 @@
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
 
 from sociolect.core.errors import SociolectError
-
-if TYPE_CHECKING:
-    from pyspark.sql import Column
 
 _MONTH = r"\d{4}-(?:0[1-9]|1[0-2])"
 UNDATED = "undated"  # the month of a comment with no date; it sorts after every real one
@@ -53,6 +49,3 @@ class Period:
             return None
         in_next_month = date.fromisoformat(f"{self.last}-01") + timedelta(days=31)
         return date.fromisoformat(f"{self.first}-01"), in_next_month.replace(day=1) - timedelta(days=1)
-
-    def covers(self, month: "Column") -> "Column":
-        return month.between(self.first, self.last)

@@ -13,6 +13,7 @@ from sociolect.stages.ingest.tables import COMMENTS, FORGOTTEN_AUTHORS
 from sociolect.study.erasure import finish_changes
 from sociolect.study.opening import writing
 from sociolect.study.settings import Settings
+from sociolect.study.upgrade import mask_bare_names
 from sociolect.warehouse.store import Warehouse
 
 _PSEUDONYM = re.compile(r"[0-9a-f]{16}")
@@ -26,15 +27,15 @@ def forget(
         raise SociolectError(f"{warehouse} has no comments.")
     plain = [re.sub(r"(?i)^/?(u|user)/", "", name.strip()).rstrip("/") for name in names]
     with writing(warehouse, progress) as planner:
-        hashed = (
-            load_pseudonyms(planner.reader, settings.ingest.forum, key).of_column(pa.array(plain)).to_pylist()
-        )
+        pseudonyms = load_pseudonyms(planner.reader, settings.ingest.forum, key)
+        hashed = pseudonyms.of_column(pa.array(plain)).to_pylist()
         if None in hashed:
             raise SociolectError(f"{plain[hashed.index(None)]!r} is not the name of an author.")
         authors, run_id = sorted({*hashed, *filter(_PSEUDONYM.fullmatch, plain)}), new_run_id()
         warehouse.write_rows(
             FORGOTTEN_AUTHORS, [{"author_id": author, "run_id": run_id} for author in authors]
         )
+        mask_bare_names(planner.reader, pseudonyms, progress)
         planner = finish_changes(planner.reader, progress)
 
         erased = planner.reader.rows(FORGOTTEN_AUTHORS, run_id=run_id).comment_ids.map(len)

@@ -12,7 +12,7 @@ MANIFESTS = Table(
     key=("study", "name", "basis"),
     columns=(
         STUDY,
-        Column("name", "string", "The setting that it fills, or senses.first_inventory"),
+        Column("name", "string", "The setting that it fills, or senses.new_inventory"),
         Column(
             "basis", "string", "A hash of the settings that it follows from; under others it is found afresh"
         ),

@@ -59,6 +59,7 @@ class Runner:
             self.progress,
             stage=stage,
             settings={key: plan.settings.get(key) for key in stage.reads_settings},
+            months=[month for month in planner.digests.months if month in step.period],
             communities=sorted(corpus.outputs["communities"]) if corpus else None,
             lacking=[
                 table for other in uses(stage) if other.name not in plan.upstream for table in other.writes

@@ -14,12 +14,18 @@ from sociolect.study.planner import Planner, Step
 from sociolect.study.repair import mend_results
 from sociolect.study.stages import CORPUS, STAGES, all_tables, needs
 from sociolect.warehouse.reader import DamagedTableError, Reader
-from sociolect.warehouse.runs import RUNS, as_rows, read_runs
+from sociolect.warehouse.runs import RUNS, as_rows, read_runs, recorded
 from sociolect.warehouse.store import FORMAT_PROPERTY
 from sociolect.warehouse.upkeep import conform
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    import pyarrow as pa
+
     from sociolect.stages.ingest.pseudonyms import Pseudonyms
+
+_BARE_NAMES = "sociolect.bare_names"  # a property of `comments`, where it was once of format 1
 
 
 def is_of_format_1(reader: Reader) -> bool:
@@ -45,7 +51,7 @@ def upgrade(reader: Reader, progress: Progress) -> None:
     # Format 1 left deleted text in Delta's old files.
     months = list(planner.digests.comments_by_month())
     announce(Work(reader, Run(new_run_id(), "erasure")), months, with_deletions=months)
-    conform(warehouse, COMMENTS)
+    conform(warehouse, COMMENTS, {_BARE_NAMES: "kept"})
 
 
 def carry_over(planner: Planner) -> list[Run]:
@@ -128,4 +134,28 @@ def _infer_manifest(planner: Planner) -> None:
 
 
 def mask_bare_names(reader: Reader, pseudonyms: "Pseudonyms", progress: Progress) -> None:
-    pass
+    """Format 1 kept a mentioned name where it also stood bare. Telling which word it is takes the key."""
+    warehouse = reader.warehouse
+    if reader.properties(COMMENTS).get(_BARE_NAMES) != "kept":
+        return
+    from pyspark.sql import functions as F
+
+    from sociolect.stages.ingest.bodies import without_bare_names
+    from sociolect.stages.ingest.merge import FIELDS, with_digest
+
+    def masked(batches: "Iterable[pa.RecordBatch]") -> "Iterator[pa.RecordBatch]":
+        import pyarrow.compute as pc
+
+        for batch in batches:
+            bodies = without_bare_names(batch["body"].cast("string"), pseudonyms).cast(batch["body"].type)
+            rewritten = batch.set_column(FIELDS.index("body"), "body", bodies)
+            yield rewritten.filter(pc.not_equal(bodies, batch["body"]))
+
+    with recorded(work := Work(reader, Run(new_run_id(), "upgrade"), progress)):
+        mentioning = warehouse.read(COMMENTS).where(F.col("body").rlike("[0-9a-f]{16}")).select(FIELDS)
+        changed = work.materialise(mentioning.mapInArrow(masked, mentioning.schema))
+        if months := [row.month for row in changed.select("month").distinct().collect()]:
+            announce(work, months, with_deletions=months)  # which also removes the old files
+            warehouse.upsert(COMMENTS, with_digest(changed))
+            work.count("comments_masked", changed.count())
+        conform(warehouse, COMMENTS, {_BARE_NAMES: "masked"})

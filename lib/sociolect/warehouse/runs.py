@@ -23,7 +23,7 @@ RUNS = Table(
         RUN_ID,
         STUDY,
         PERIOD,
-        Column("stage", "string", "The stage, or ingest, forget or erasure"),
+        Column("stage", "string", "The stage, or ingest, forget, erasure or upgrade"),
         Column("status", "string", "started, done or failed. A run that was killed has only its started row"),
         Column("sequence", "bigint", "Orders the rows, whatever the machines' clocks say"),
         Column("fingerprint", "string", "A hash of the settings, the method's version and the inputs"),

@@ -1,6 +1,7 @@
 """Looking after a table's files and log: by delta-rs on this machine, and by Spark elsewhere."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from sociolect.core.errors import SociolectError
@@ -53,16 +54,17 @@ def purge(warehouse: Warehouse, table: Table) -> None:
             entry.unlink()
 
 
-def conform(warehouse: Warehouse, table: Table) -> None:
-    """Give a stored table the columns and properties that are declared now."""
+def conform(warehouse: Warehouse, table: Table, more: Mapping[str, str] | None = None) -> None:
+    """Give a stored table the columns and properties that are declared now, and `more` properties."""
+    properties = {**table_properties(table), **(more or {})}
     if warehouse.writes_without_spark:
         from sociolect.warehouse import local_writes
 
-        return local_writes.conform(warehouse.path(table.name), table, table_properties(table))
+        return local_writes.conform(warehouse.path(table.name), table, properties)
     name, stored = warehouse.identifier(table.name), warehouse.read(table).columns
     if added := [column_definition(column) for column in table.columns if column.name not in stored]:
         warehouse.spark.sql(f"ALTER TABLE {name} ADD COLUMNS ({', '.join(added)})")
-    warehouse.spark.sql(f"ALTER TABLE {name} SET TBLPROPERTIES ({property_list(table_properties(table))})")
+    warehouse.spark.sql(f"ALTER TABLE {name} SET TBLPROPERTIES ({property_list(properties)})")
 
 
 def drop_files(warehouse: Warehouse, table: Table, paths: list[str]) -> None:

@@ -18,9 +18,9 @@ SENSES = Stage(
     fixes=(
         # A word keeps the senses of the first month that has it, so the fullest goes first.
         Fixed(
-            "first_inventory",
+            "new_inventory",
             follows=("seed", *(f"senses.{name}" for name in _RECIPE)),
-            find=lambda runs: runs["senses"].counts.get("inventory") if "senses" in runs else None,
+            find=lambda runs: runs["senses"].counts.get("new_inventory") if "senses" in runs else None,
         ),
     ),
 )

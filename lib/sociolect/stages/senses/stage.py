@@ -51,6 +51,8 @@ def run(job: Job, settings: SenseSettings) -> None:
     )
     job.run.model_revision = f"{recipe.source.name}@{recipe.source.revision}"
     job.count("inventory", version)
+    if version not in set(known.inventory):
+        job.count("new_inventory", version)
     check_gpus(job)
     with job.step("choosing words"):
         vocabulary = choose_vocabulary(job, settings)

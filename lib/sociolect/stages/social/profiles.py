@@ -7,10 +7,27 @@ from sociolect.stages.social.tables import ATTRIBUTES, MEASURES
 
 NO_AUTHORS = "the source names no authors"
 NO_REPLIES = "no reply links between known authors"
+NOT_WHOLE_SITE = (
+    "it would be overstated, since little was read of where else members post. Ingest whole monthly dumps, "
+    "or set social.whole_site=true if this is all of a forum"
+)
+_FEWEST_OTHERS = 100  # a whole month of Reddit has had thousands of communities since 2009
 _NUMBERS = [*MEASURES, "scored_words", *ATTRIBUTES, "edges", "subscribers"]
 
 
-def assemble(sampled: pd.Series, size: int, figures: list[pd.DataFrame], min_top_level: int) -> pd.DataFrame:
+def is_whole_site(studied: int, others: int, said: bool | None) -> bool:
+    """By how many communities, in the study and outside it, a month has top-level comments of.
+
+    A user is loyal who posts mostly in one place, which anyone seems to do if the other places were not read.
+    """
+    if said is not None:
+        return said and studied + others > 1
+    return others >= max(_FEWEST_OTHERS, studied)
+
+
+def assemble(
+    sampled: pd.Series, size: int, figures: list[pd.DataFrame], why_no_loyalty: str | None
+) -> pd.DataFrame:
     """`sampled` and each of the `figures` are indexed by community. `size` is the common sample size."""
     profiles = pd.concat([table.reindex(sampled.index) for table in figures], axis=1)
     profiles = profiles.reindex(columns=[*_NUMBERS, "topic"]).astype(dict.fromkeys(_NUMBERS, float))
@@ -23,9 +40,7 @@ def assemble(sampled: pd.Series, size: int, figures: list[pd.DataFrame], min_top
         & (sampled >= size),
         f"sense_part: {NO_SENSES}, so F counts words only": has_f & profiles.sense_part.isna(),
         f"size, activity, loyalty and density: {NO_AUTHORS}": ~has_authors,
-        f"loyalty: needs users with {min_top_level} top-level comments, and data on two communities": (
-            has_authors & profiles.loyalty.isna()
-        ),
+        f"loyalty: {why_no_loyalty}": has_authors & profiles.loyalty.isna(),
         f"density: {NO_REPLIES}": has_authors & profiles.edges.isna(),
         "density: fewer than two core users": profiles.edges.notna() & profiles.density.isna(),
     }

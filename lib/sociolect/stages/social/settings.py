@@ -24,6 +24,10 @@ class SocialSettings(Section):
         0.2, gt=0, le=1, description="The most active share of users, whose replies make the density"
     )
     min_top_level: int = Field(10, ge=1, description="Top-level comments that a user needs for loyalty")
+    whole_site: bool | None = Field(
+        None,
+        description="Whether all of the site was ingested, as loyalty needs; if none, judged for each month",
+    )
     closeness_samples: int = Field(100, ge=2, description="Users from whom distances are measured")
 
 

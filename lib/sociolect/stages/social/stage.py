@@ -17,7 +17,7 @@ from sociolect.stages.senses.tables import SENSE_SCORES
 from sociolect.stages.social import findings, neighbours, network, tables, users
 from sociolect.stages.social.distinctiveness import distinctiveness, scores_at_size, stored_scores
 from sociolect.stages.social.metadata import read_metadata
-from sociolect.stages.social.profiles import assemble
+from sociolect.stages.social.profiles import NOT_WHOLE_SITE, assemble, is_whole_site
 from sociolect.stages.social.settings import SocialSettings, common_size
 from sociolect.stages.words.tables import WORD_COUNTS
 
@@ -39,9 +39,11 @@ def run(job: Job, settings: SocialSettings) -> None:
     with job.step("measuring distinctiveness"):
         scores = _distinctiveness(job, communities.sampled, size, settings)
     attributes, user_tests = pd.DataFrame(), pd.DataFrame(columns=users.COLUMNS)
+    why_no_loyalty = None
     if with_authors := list(communities.index[communities.users > 0]):
         with job.step("linking users by their replies"):
-            members, edges, attributes = _network(job, with_authors, settings)
+            loyalty_months, why_no_loyalty = _months_for_loyalty(job, settings)
+            members, edges, attributes = _network(job, with_authors, loyalty_months, settings)
         if len(tested := scores[scores.index.isin(with_authors)]):
             with job.step("comparing users"):
                 edge_counts = attributes.edges[tested.index].dropna()
@@ -51,7 +53,7 @@ def run(job: Job, settings: SocialSettings) -> None:
         job.note("The comments have no authors, so there are no attributes, tests or regressions.")
 
     with job.step("testing"):
-        profiles = assemble(communities.sampled, size, [scores, attributes, metadata], settings.min_top_level)
+        profiles = assemble(communities.sampled, size, [scores, attributes, metadata], why_no_loyalty)
         if pd.notna(correlation := findings.parts_correlation(profiles)):
             job.count("parts_spearman", correlation)
         results = {
@@ -59,7 +61,7 @@ def run(job: Job, settings: SocialSettings) -> None:
             tables.HYPOTHESIS_TESTS: findings.hypothesis_tests(profiles),
             tables.REGRESSIONS: findings.regressions(profiles, settings.flagged_topics),
             tables.TOPIC_MEANS: findings.topic_means(profiles),
-            tables.USER_TESTS: users.complete_tests(user_tests, profiles),
+            tables.USER_TESTS: users.complete_tests(user_tests, profiles, why_no_loyalty),
             tables.COMMUNITY_NEIGHBOURS: neighbours.nearest_neighbours(_word_rates(job)),
         }
         for table, rows in results.items():
@@ -84,20 +86,27 @@ def _distinctiveness(job: Job, sampled: pd.Series, size: int, settings: SocialSe
     return scores
 
 
+def _months_for_loyalty(job: Job, settings: SocialSettings) -> tuple[list[str], str]:
+    """Those that show where else members post, and the reason for a community that has no loyalty in them."""
+    inside = F.col("community").isin(list(job.communities or ()))
+    counts = (F.count_distinct(F.when(where, F.col("community"))) for where in (inside, ~inside))
+    seen = job.read(AUTHOR_ACTIVITY).groupBy("month").agg(*counts).collect()
+    whole = sorted(month for month, own, others in seen if is_whole_site(own, others, settings.whole_site))
+    if seen and not whole:
+        job.note(f"No loyalty: {NOT_WHOLE_SITE}.")
+        return [], NOT_WHOLE_SITE
+    if len(whole) < len(seen):
+        job.note(
+            f"Loyalty is of the {len(whole)} months, out of {len(seen)}, for which the whole site was read."
+        )
+    return whole, f"needs users with {settings.min_top_level} top-level comments"
+
+
 def _network(
-    job: Job, communities: list[str], settings: SocialSettings
+    job: Job, communities: list[str], loyalty_months: list[str], settings: SocialSettings
 ) -> tuple[DataFrame, DataFrame, pd.DataFrame]:
     comments = job.read(COMMENTS).where(F.col("community").isin(communities))
-    activity = job.read(AUTHOR_ACTIVITY)
-    forums, others = activity.agg(
-        F.count_distinct("community"), F.count_if(~F.col("community").isin(communities))
-    ).collect()[0]
-    if forums < 2:  # everyone would be loyal
-        activity = activity.limit(0)
-    elif not others:
-        job.note(
-            "Loyalty is overstated: no comments from outside the study were read. Ingest whole monthly dumps."
-        )
+    activity = job.read(AUTHOR_ACTIVITY).where(F.col("month").isin(loyalty_months))
     members = job.materialise(
         network.members(comments, activity, settings.core_share, settings.min_top_level, job.seed)
     )

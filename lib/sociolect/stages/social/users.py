@@ -75,7 +75,7 @@ def _compare(shares: pd.Series, values: pd.Series, attribute: str) -> dict:
     return row | {"effect": effect, "p_value": p_value}
 
 
-def complete_tests(tests: pd.DataFrame, profiles: pd.DataFrame) -> pd.DataFrame:
+def complete_tests(tests: pd.DataFrame, profiles: pd.DataFrame, why_no_loyalty: str | None) -> pd.DataFrame:
     """A row for every community, measure and attribute, with Holm's correction or the reason for no test."""
     key = ["community", "measure", "attribute"]
     every = pd.MultiIndex.from_product([profiles.index, MEASURES, ATTRIBUTES], names=key).to_frame(
@@ -85,6 +85,7 @@ def complete_tests(tests: pd.DataFrame, profiles: pd.DataFrame) -> pd.DataFrame:
     profile = profiles.loc[rows.community].reset_index()
     obstacles = {  # a later one overrides
         NO_REPLIES: (rows.attribute == "closeness") & profile.edges.isna(),
+        f"loyalty: {why_no_loyalty}": (rows.attribute == "loyalty") & profile.loyalty.isna(),
         NO_SENSES: (rows.measure == "sense_part") & profile.sense_part.isna(),
         "the community has no F; community_profiles says why": profile.distinctiveness.isna(),
         NO_AUTHORS: profile["size"].isna(),
