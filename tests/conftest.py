@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from running import sociolect
+from running import fresh
 from sociolect.warehouse.session import SMALL_JOB_JVM_OPTIONS, get_session
 from sociolect.warehouse.store import Warehouse
 
@@ -40,10 +40,10 @@ def warehouse(spark, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def demo(spark, tmp_path_factory):
+def demo(tmp_path_factory):
     """The whole pipeline, run once on the synthetic corpus."""
     warehouse = Warehouse(tmp_path_factory.mktemp("demo"))
-    sociolect(warehouse, "demo")
+    fresh("demo", "--warehouse", warehouse.location)
     return warehouse
 
 

@@ -9,6 +9,7 @@ from io import StringIO
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from sociolect.cli.main import main
@@ -51,6 +52,15 @@ def assert_same_tables(warehouse, other, tables=None):
             Reader(each).rows(table, columns).sort_values(key, ignore_index=True)
             for each in (warehouse, other)
         )
-        if table.name == "ingested_files":  # a file that is read again finds its own comments stored
-            ours, theirs = (r.assign(stored=r.stored + r.duplicates, duplicates=0) for r in (ours, theirs))
         pd.testing.assert_frame_equal(ours, theirs, rtol=0, atol=1e-9, obj=table.name)
+
+
+def files_holding(warehouse, *texts):
+    """The tables and folders with any of the texts in any file: old versions, logs and checkpoints too."""
+    holding = set()
+    for path in filter(Path.is_file, Path(warehouse.location).rglob("*")):
+        is_parquet = path.suffix == ".parquet"
+        content = str(pq.ParquetFile(path).read().to_pylist()) if is_parquet else path.read_text("latin1")
+        if any(text in content for text in texts):
+            holding.add(path.relative_to(warehouse.location).parts[0])
+    return holding

@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture
-def notebook(demo, tmp_path, monkeypatch):
+def notebook(spark, demo, tmp_path, monkeypatch):
     """Runs one beside a copy of the demo's warehouse, and gives its variables. Every table must show rows."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(demo.location, "demo-warehouse")
@@ -57,7 +57,7 @@ def test_the_notebook_on_months(notebook):
 @pytest.mark.parametrize(
     "query", re.findall(r"```sql\n(.*?)```", (ROOT / "docs/queries.md").read_text(), re.S)
 )
-def test_an_example_query_gives_the_same_rows_by_duckdb_and_by_spark(demo, query):
+def test_an_example_query_gives_the_same_rows_by_duckdb_and_by_spark(spark, demo, query):
     by_duckdb, by_spark = Study(demo.location).sql(query), Study(f"file://{demo.location}").sql(query)
     assert len(by_duckdb)
     pd.testing.assert_frame_equal(by_duckdb, by_spark, check_dtype=False)
@@ -66,6 +66,9 @@ def test_an_example_query_gives_the_same_rows_by_duckdb_and_by_spark(demo, query
 def test_the_api_names_what_is_wrong(demo):
     study = Study(demo.location, "demo")
     assert set(study.table("jargon", community="r/BreadClub").community) == {"breadclub"}
+    for names in (["r/BreadClub"], ("/r/breadclub/", "nowhere"), {"BreadClub"}, pd.Series(["BreadClub"])):
+        assert set(study.table("jargon", community=names).community) == {"breadclub"}
+    assert study.sql("SELECT sum(comments) AS n FROM communities").n.dtype == "int64"
     assert len(study.table(RUNS.name, stage=["words", "bias"], status="done")) == 2
     for call, message in {
         lambda: study.table("jargons"): "Did you mean jargon",

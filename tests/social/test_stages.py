@@ -14,6 +14,7 @@ from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.stages.jargon.tables import JARGON
 from sociolect.stages.senses import stage as senses_stage
 from sociolect.stages.senses.tables import SENSE_COUNTS, SENSE_SCORES
+from sociolect.stages.social.profiles import is_whole_site
 from sociolect.stages.social.tables import COMMUNITY_PROFILES, HYPOTHESIS_TESTS, USER_TESTS
 from sociolect.stages.words.tables import WORD_COUNTS
 from sociolect.study import ingesting, runner
@@ -79,6 +80,30 @@ def test_profiles_are_measured_at_one_size(results):
     assert list(measured.index[measured.sense_part > 0]) == [FIRST]
     assert profiles[["size", "activity", "density"]].notna().all(axis=None)
     assert profiles.subscribers.dropna().to_dict() == {FIRST: 1000}
+
+
+def test_loyalty_gives_way_to_its_reason_where_only_the_studys_communities_were_read(results):
+    profiles = results.rows(COMMUNITY_PROFILES)
+    assert profiles.loyalty.isna().all()
+    assert profiles.reason.str.contains("loyalty: it would be overstated").all()
+    tests = results.rows(USER_TESTS, attribute="loyalty", community=FIRST)
+    assert tests.p_value.isna().all()
+    assert tests.reason.str.contains("overstated").all()
+
+
+@pytest.mark.parametrize(
+    ("studied", "others", "said", "is_whole"),
+    [
+        (7, 0, None, False),
+        (2, 18, None, False),
+        (400, 150, None, False),
+        (500, 90_000, None, True),
+        (4, 0, True, True),
+        (1, 0, True, False),
+    ],
+)
+def test_a_month_counts_for_loyalty_if_it_shows_the_rest_of_the_site(studied, others, said, is_whole):
+    assert is_whole_site(studied, others, said) == is_whole
 
 
 def test_each_test_has_a_number_or_a_reason(results):

@@ -65,4 +65,4 @@ if __name__ == "__main__":
             command = [sys.executable, "-m", "sociolect", *arguments]
             subprocess.run(command, cwd=site, env=os.environ | {"SOCIOLECT_KEY": KEY}, check=True)
         with tarfile.open(ARCHIVE, "w:xz") as archive:
-            archive.add(Path(site, "warehouse"), "warehouse", filter=lambda m: m.replace(uname="", gname=""))
+            archive.add(Path(site, "warehouse"), "warehouse")

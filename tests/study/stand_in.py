@@ -130,7 +130,13 @@ def install(patch):
         (Stage, "steps", SimpleNamespace(plan=lambda *_: Estimate("some", 1), run=work)),
     ]:
         patch.setattr(owner, name, stand_in)
-    for name in ("opening.compact", "opening.mend_records", "update.tidy", "erasure.purge"):
+    for name in (
+        "opening.compact",
+        "opening.mend_records",
+        "update.tidy",
+        "erasure.purge",
+        "erasure._erase_words",
+    ):
         patch.setattr(f"sociolect.study.{name}", lambda *_: None)
     patch.setattr("sociolect.study.runner.measure_workload", lambda *_: SimpleNamespace(comments=0))
     patch.setattr("sociolect.study.forget.load_pseudonyms", lambda *_: pseudonyms())

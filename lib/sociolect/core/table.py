@@ -11,6 +11,7 @@ class Holds(Enum):
     COMMENT_ID = auto()  # in the key, the row goes with the comment; elsewhere, the id and its text do
     TEXT = auto()  # of the comment that the table's COMMENT_ID column names
     QUOTES = auto()  # an array of id and text, from which the comment's are taken out
+    WORD = auto()  # of a community's sample, beside its `users`: the row goes with its only user's comment
     SOURCE_IDS = auto()  # the comments that the row was learnt from: it goes if an author is forgotten
 
 

@@ -62,7 +62,6 @@ def sources(planner: Planner) -> dict[str, Any]:
 
 def left_out(planner: Planner, study: str | None = None) -> pd.DataFrame:
     """The communities that each study and period left out, by reason, with the largest five."""
-    shelf = planner.stock.of(COMMUNITIES)
     query = f"""SELECT study, period, reason, communities, community FROM (
                   SELECT study, period, reason, community, count(*) OVER same AS communities,
                          row_number() OVER (PARTITION BY study, period, reason
@@ -71,7 +70,7 @@ def left_out(planner: Planner, study: str | None = None) -> pd.DataFrame:
                   WINDOW same AS (PARTITION BY study, period, reason)
                 ) AS ranked WHERE place <= 5 ORDER BY study, period, reason, place"""
     key = ["study", "period", "reason", "communities"]
-    if shelf.damaged or not shelf.is_readable:
+    if not planner.stock.of(COMMUNITIES).is_sound:
         return pd.DataFrame(columns=[*key, "largest"])
     rows = planner.reader.ask(query, [COMMUNITIES], None, **({"study": study} if study else {}))
     return rows.groupby(key).community.agg(largest=", ".join).reset_index()

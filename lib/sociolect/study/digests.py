@@ -51,8 +51,7 @@ class Digests:
         shelves = [stock.of(table) for table in _SOURCES] if warehouse.reads_without_spark else []
         self.damaged = {month for shelf in shelves for (month,) in shelf.damaged}
         unreadable = [t for t, shelf in zip(_SOURCES, shelves, strict=False) if not shelf.is_readable]
-        ledger = stock.of(COMMENT_DIGESTS)
-        self.are_stored = ledger.exists and ledger.is_readable and not ledger.damaged
+        self.are_stored = stock.of(COMMENT_DIGESTS).is_sound
         self._sound = sorted({m for s in shelves for (m,) in s.rows} - self.damaged) if self.damaged else None
         self.months = {} if unreadable and not self.are_stored else self._by_month()
 

@@ -11,19 +11,21 @@ from sociolect.core.period import Period
 from sociolect.core.progress import Progress
 from sociolect.core.run import Run, new_run_id
 from sociolect.core.table import Holds, Table
+from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.stages.ingest.ledger import CHANGED_MONTHS, announce
 from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, FORGOTTEN_AUTHORS
 from sociolect.study.digests import refresh_digests
 from sociolect.study.planner import Planner
 from sociolect.study.repair import mend_comments, mend_results
-from sociolect.study.stages import STAGES, all_tables
+from sociolect.study.stages import CORPUS, STAGES, all_tables
 from sociolect.warehouse.paths import remove
 from sociolect.warehouse.reader import Reader
-from sociolect.warehouse.runs import RUNS, recorded
+from sociolect.warehouse.runs import RUNS, read_runs, recorded
 from sociolect.warehouse.upkeep import purge
 
 if TYPE_CHECKING:
     import pandas as pd
+    from pyspark.sql import DataFrame
 
 
 def unfinished_forgetting(reader: Reader) -> "pd.DataFrame":
@@ -72,7 +74,7 @@ def _forget(work: Work, forgotten: "pd.DataFrame") -> None:
 
     warehouse, authors = work.warehouse, list(forgotten.author_id)
     with work.step("finding their comments"):
-        theirs = work.reader.rows(COMMENTS, ["id", "month", "author_id"], author_id=authors)
+        theirs = work.reader.rows(COMMENTS, ["id", "month", "community", "author_id"], author_id=authors)
         active = work.reader.rows(AUTHOR_ACTIVITY, ["month"], author_id=authors).month
         announce(work, {*theirs.month, *active})
         # Written down before any goes, since nothing else would lead to their quotes afterwards.
@@ -86,7 +88,8 @@ def _forget(work: Work, forgotten: "pd.DataFrame") -> None:
         comments = warehouse.frame(COMMENTS, [{"id": id_} for some in ids for id_ in some]).select("id")
     with work.step("erasing rows, quotes and models"):
         remove(warehouse.files / "reports")  # the next run writes them again
-        _remove_models(work, set(work.reader.rows(CHANGED_MONTHS, ["month"], run_id=work.run.run_id).month))
+        _remove_models(work, theirs)
+        _erase_words(work, comments)
         for table in _personal_tables(work):
             erase_authors(warehouse, table, authors, comments)
     _purge(work)
@@ -101,16 +104,38 @@ def _erase_deleted(work: Work, months: list[str]) -> None:
         deleted = work.materialise(
             work.warehouse.read(COMMENTS, month=months, body_state="deleted").select("id")
         )
+        _erase_words(work, deleted)
         for table in _personal_tables(work):
             if table is not COMMENTS:  # it keeps the row, whose text the merge has taken
                 erase_text(work.warehouse, table, deleted)
     _purge(work)
 
 
-def _remove_models(work: Work, months: set[str]) -> None:
-    """Those of every period that covers one of the months, whichever run left them."""
-    for folder in list(work.warehouse.files.glob("models/*/*")):
-        if folder.is_dir() and any(month in Period.parse(folder.name) for month in months):
+def _erase_words(work: Work, comments: "DataFrame") -> None:
+    """Before the sample loses the comments, since it tells their words."""
+    from sociolect.warehouse.erasing import erase_words
+
+    if tables := [table for table in _personal_tables(work) if table.holding(Holds.WORD)]:
+        sampled = work.materialise(work.warehouse.read(SAMPLE).join(comments, "id", "left_semi"))
+        for table in tables:
+            erase_words(work.warehouse, table, sampled)
+
+
+def _remove_models(work: Work, comments: "pd.DataFrame") -> None:
+    """All that may have learnt from the comments, which have month and community."""
+    runs = {(run.study, run.period, run.stage): run for run in read_runs(work.reader, latest=True)}
+    for folder in list(work.warehouse.files.glob("models/*/*/*")):
+        study, period, stage = folder.parts[-3:]
+        maker, corpus = runs.get((study, period, stage)), runs.get((study, period, CORPUS.name))
+        theirs = set(comments.community[[month in Period.parse(period) for month in comments.month]])
+        if (
+            maker
+            and corpus
+            and maker.status == "done"
+            and maker.inputs["corpus"] == corpus.outputs.get("token")
+        ):
+            theirs &= corpus.outputs["communities"].keys()
+        if theirs:
             remove(folder)
 
 

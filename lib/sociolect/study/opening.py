@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from sociolect.core.errors import explained
 from sociolect.core.progress import Progress
+from sociolect.stages.ingest.tables import INGESTED_FILES
 from sociolect.study.erasure import finish_changes
 from sociolect.study.planner import Planner
 from sociolect.study.repair import mend_records
@@ -34,4 +35,5 @@ def writing(warehouse: Warehouse, progress: Progress) -> Iterator[Planner]:
         if is_of_format_1(reader):
             upgrade(reader, progress)
         yield finish_changes(reader, progress)
-        compact(warehouse, RUNS)
+        for table in (RUNS, INGESTED_FILES):
+            compact(warehouse, table)

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from sociolect.core.errors import SociolectError
+from sociolect.core.job import Work
 from sociolect.core.period import Period
 from sociolect.core.progress import Progress
-from sociolect.core.run import new_run_id
+from sociolect.core.run import Run, new_run_id
 from sociolect.core.stage import Stage
 from sociolect.core.table import Table
-from sociolect.stages.ingest.ledger import CHANGED_MONTHS, COMMENT_DIGESTS
+from sociolect.stages.ingest.ledger import CHANGED_MONTHS, COMMENT_DIGESTS, announce
 from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, INGESTED_FILES, REJECTED_LINES
 from sociolect.study.digests import refresh_digests
 from sociolect.study.manifest import MANIFESTS
@@ -32,15 +33,17 @@ def mend_results(planner: Planner, stages: Iterable[Stage], progress: Progress) 
 
 def mend_records(reader: Reader, progress: Progress) -> None:
     """Without its records a warehouse only repeats work, so a damaged one starts again."""
-    stock = Stock(reader)
-    for table in (RUNS, MANIFESTS, COMMENT_DIGESTS, CHANGED_MONTHS, INGESTED_FILES, REJECTED_LINES):
-        if reader.warehouse.reads_without_spark:
-            shelf = stock.of(table)
-            if (shelf.damaged or not shelf.is_readable or not shelf.exists) and (
-                reader.warehouse.root / table.name
-            ).exists():
-                progress.say(f"The table {table.name} was damaged, and is started afresh.")
-                upkeep.drop(reader.warehouse, table)
+    warehouse, stock = reader.warehouse, Stock(reader)
+    tables = (RUNS, MANIFESTS, COMMENT_DIGESTS, CHANGED_MONTHS, INGESTED_FILES, REJECTED_LINES)
+    for table in tables if warehouse.reads_without_spark else ():
+        shelf = stock.of(table)
+        if shelf.is_sound or not any((warehouse.root / table.name).glob("*")):
+            continue
+        upkeep.drop(warehouse, table)
+        progress.say(f"The table {table.name} was damaged, and is started afresh.")
+        if table is CHANGED_MONTHS:  # it may have told of an erasure that is still to be done
+            months = [month for (month,) in stock.of(COMMENTS).rows]
+            announce(Work(reader, Run(new_run_id(), "erasure")), months, with_deletions=months)
 
 
 def require_sound_comments(planner: Planner, period: Period) -> None:

@@ -1,12 +1,32 @@
 """Erasing comments and authors from a table, by what its columns declare that they hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sociolect.core.table import Holds, Table
+from sociolect.text.words import tokenise
 from sociolect.warehouse.store import Warehouse
+
+_PLACE = ["study", "period", "community"]
+
+
+def erase_words(warehouse: Warehouse, table: Table, sampled: DataFrame) -> None:
+    """Take out the words that nobody else wrote. `sampled` has study, period, community and text."""
+
+    def split(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            tokens = tokenise(batch["text"])
+            where = batch.select(_PLACE).take(tokens.rows)
+            yield where.append_column(name, tokens.vocabulary.take(tokens.ids))
+
+    (name,) = table.holding(Holds.WORD)
+    theirs = sampled.mapInArrow(split, table.schema(*_PLACE, name))
+    periods = [row.period for row in sampled.select("period").distinct().collect()]
+    lone = warehouse.read(table, period=periods, users=1)
+    _if_any(warehouse.delete, table, lone.join(theirs, [*_PLACE, name], "left_semi"))
 
 
 def erase_text(warehouse: Warehouse, table: Table, comments: DataFrame) -> None:

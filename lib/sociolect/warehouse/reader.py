@@ -25,7 +25,7 @@ _PARAMETER = re.compile(r":(\w+)")
 class DamagedTableError(SociolectError):
     def __init__(self, name: str, cause: Exception) -> None:
         super().__init__(
-            f"The table {name} is damaged ({str(cause).splitlines()[0]}). See `sociolect status`."
+            f"The table {name} is damaged ({str(cause).splitlines()[0]}). The next run or ingest mends it."
         )
 
 

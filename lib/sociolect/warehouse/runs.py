@@ -28,7 +28,7 @@ RUNS = Table(
         Column("sequence", "bigint", "Orders the rows, whatever the machines' clocks say"),
         Column("fingerprint", "string", "A hash of the settings, the method's version and the inputs"),
         Column("settings", "string", "The settings that it and the stages before it ran with, as JSON"),
-        Column("inputs", "string", "The fingerprints of what the stage read, as JSON"),
+        Column("inputs", "string", "A token for each stage that it read, and digests of comments, as JSON"),
         Column("outputs", "string", "What it left, as JSON: each table's rows, and what later stages go by"),
         Column("model_revision", "string", "The encoder and its revision, where one was used"),
         Column("counts", "string", "What was read, written and dropped, as JSON"),

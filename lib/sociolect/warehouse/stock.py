@@ -30,6 +30,10 @@ class Shelf:
     rows: Counter[Part] = field(default_factory=Counter)
     damaged: dict[Part, list[str]] = field(default_factory=dict)  # with the files at fault, where known
 
+    @property
+    def is_sound(self) -> bool:
+        return self.exists and self.is_readable and not self.damaged
+
 
 class Stock:
     """On this machine by Delta's log and the files' sizes, without reading rows. Elsewhere Spark counts."""

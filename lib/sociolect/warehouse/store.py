@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, reduce
 from operator import and_
 from pathlib import Path
@@ -99,6 +99,7 @@ class Warehouse:
         if self.writes_without_spark:
             from sociolect.warehouse import local_writes
 
+            self.require_no_strangers(table, may_hold_rows=False)  # as Spark does; a vacuum would delete them
             return local_writes.create(self.path(table.name), table, stored)
         columns = ", ".join(map(column_definition, table.columns))
         partitions = f"PARTITIONED BY ({', '.join(table.partitioned_by)})" if table.partitioned_by else ""
@@ -106,6 +107,17 @@ class Warehouse:
             f"CREATE TABLE IF NOT EXISTS {self.identifier(table.name)} ({columns}) USING DELTA {partitions} "
             f"COMMENT {literal(table.comment)} TBLPROPERTIES ({property_list(stored)})"
         )
+
+    def require_no_strangers(self, table: Table, *, may_hold_rows: bool) -> None:
+        """That the folder of a table with no log holds nothing but, perhaps, what is left of that table."""
+        folder = self.root / table.name
+        for entry in folder.iterdir() if folder.is_dir() else ():
+            is_ours = may_hold_rows and _is_part_of(entry, table)
+            if not is_ours and not entry.name.startswith((".", "_delta_log")):
+                raise SociolectError(
+                    f"{folder} is where the table {table.name} belongs, and holds other files. "
+                    "Move it, or give another --warehouse."
+                )
 
     def read(self, table: Table, **equal_to: Any) -> "DataFrame":
         """The rows with the given values, or one of a list. A table that was never written reads as empty."""
@@ -155,6 +167,11 @@ class Warehouse:
         view = f"changes_to_{table.name}"
         rows.createOrReplaceTempView(view)
         same_key = " AND ".join(f"stored.{_quoted(name)} <=> given.{_quoted(name)}" for name in table.key)
+        # Without these Delta would search every study and month.
+        if parts := [name for name in table.partitioned_by if name in table.key]:
+            found = rows.select(parts).distinct().collect()
+            for name in parts if found else ():
+                same_key += f" AND stored.{name} IN ({', '.join({literal(row[name]) for row in found})})"
         self.spark.sql(
             f"MERGE INTO {self.identifier(table.name)} stored USING {view} given ON {same_key} WHEN {action}"
         ).collect()
@@ -184,6 +201,16 @@ class Warehouse:
             raise SociolectError(f"Cannot write to the warehouse {self}: {error.strerror}.") from None
         with lock:
             yield
+
+
+def _is_part_of(entry: UPath, table: Table) -> bool:
+    if table.partitioned_by:
+        return entry.name.startswith(f"{table.partitioned_by[0]}=")
+    from pyarrow.parquet import read_schema
+
+    with suppress(OSError, ValueError), entry.open("rb") as file:
+        return set(table.key) <= set(read_schema(file).names) <= set(table.column_names)
+    return False
 
 
 def _has_commits(log: UPath) -> bool:

@@ -82,5 +82,7 @@ def drop(warehouse: Warehouse, table: Table) -> None:
     """Whatever is left of it."""
     if warehouse.schema:
         warehouse.spark.sql(f"DROP TABLE IF EXISTS {warehouse.identifier(table.name)}")
-    else:
-        remove(warehouse.root / table.name)
+        return
+    if not warehouse.exists(table.name):
+        warehouse.require_no_strangers(table, may_hold_rows=True)
+    remove(warehouse.root / table.name)

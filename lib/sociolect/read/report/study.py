@@ -15,6 +15,7 @@ from sociolect.study.settings import Settings
 from sociolect.study.stages import STAGES
 
 Row = dict[str, Any]
+_QUOTING = (Holds.COMMENT_ID, Holds.TEXT, Holds.QUOTES)
 _BATCH = 100  # communities in memory at once
 
 
@@ -72,7 +73,7 @@ class Study:
         columns = columns or table.own_columns
         if table not in self._readable:
             return pd.DataFrame(columns=columns)
-        withheld = [] if self.with_text else [name for name in columns if name in table.holding(*Holds)]
+        withheld = [] if self.with_text else [name for name in columns if name in table.holding(*_QUOTING)]
         rows = self.results.rows(table, [name for name in columns if name not in withheld], **equal_to)
         rows = rows.sort_values([name for name in table.key if name in columns], ignore_index=True)
         return rows.assign(**dict.fromkeys(withheld))

@@ -1,6 +1,9 @@
-from sociolect.core.table import COMMUNITY, Column, result_table
+from dataclasses import replace
+
+from sociolect.core.table import COMMUNITY, Column, Holds, result_table
 
 WORD = Column("word", "string", "A token of BERT's basic tokeniser, in lower case")
+_ANY_WORD = replace(WORD, holds=Holds.WORD)  # these tables have rare ones too, such as a name
 USERS = Column(
     "users", "bigint", "Users who used it in the community's sample; an unknown author counts as one"
 )
@@ -11,7 +14,7 @@ WORD_COUNTS = result_table(
     key=("community", "word"),
     columns=(
         COMMUNITY,
-        WORD,
+        _ANY_WORD,
         USERS,
         Column("occurrences", "bigint", "How often it occurs there"),
         Column("rank", "int", "1 for the word with most users; ties break by the word"),
@@ -25,7 +28,7 @@ WORD_SCORES = result_table(
     key=("community", "word"),
     columns=(
         COMMUNITY,
-        WORD,
+        _ANY_WORD,
         USERS,
         Column("pmi", "double", "Pointwise mutual information of word and community, in nats"),
         Column("npmi", "double", "PMI normalised to -1..1"),
