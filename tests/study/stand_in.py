@@ -131,13 +131,13 @@ def install(patch):
     ]:
         patch.setattr(owner, name, stand_in)
     for name in (
-        "opening.compact",
         "opening.mend_records",
         "update.tidy",
         "erasure.purge",
         "erasure._erase_words",
     ):
         patch.setattr(f"sociolect.study.{name}", lambda *_: None)
+    patch.setattr("sociolect.warehouse.runs.compact", lambda *_: None)
     patch.setattr("sociolect.study.runner.measure_workload", lambda *_: SimpleNamespace(comments=0))
     patch.setattr("sociolect.study.forget.load_pseudonyms", lambda *_: pseudonyms())
     patch.setattr("sociolect.warehouse.erasing.erase_authors", erase_authors)

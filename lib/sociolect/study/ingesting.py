@@ -10,7 +10,7 @@ from sociolect.stages.ingest.ledger import COMMENT_DIGESTS
 from sociolect.stages.ingest.own_output import OwnOutput
 from sociolect.stages.ingest.pseudonyms import load_pseudonyms
 from sociolect.stages.ingest.sources import find_sources
-from sociolect.stages.ingest.tables import COMMENTS
+from sociolect.stages.ingest.tables import COMMENTS, INGESTED_FILES
 from sociolect.study.erasure import finish_changes
 from sociolect.study.opening import writing
 from sociolect.study.repair import mend_comments
@@ -18,6 +18,7 @@ from sociolect.study.settings import Settings
 from sociolect.study.stages import all_tables
 from sociolect.study.upgrade import mask_bare_names
 from sociolect.warehouse.store import Warehouse
+from sociolect.warehouse.upkeep import compact
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -46,5 +47,6 @@ def ingest(
         except SociolectError as error:
             errors.append(str(error))
         finish_changes(planner.reader, progress)
+        compact(warehouse, INGESTED_FILES)
     if errors:
         raise SociolectError("\n".join(errors))

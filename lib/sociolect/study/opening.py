@@ -5,16 +5,13 @@ from contextlib import contextmanager
 
 from sociolect.core.errors import explained
 from sociolect.core.progress import Progress
-from sociolect.stages.ingest.tables import INGESTED_FILES
 from sociolect.study.erasure import finish_changes
 from sociolect.study.planner import Planner
 from sociolect.study.repair import mend_records
 from sociolect.study.upgrade import carry_over, is_of_format_1, upgrade
 from sociolect.warehouse.paths import remove
 from sociolect.warehouse.reader import Reader
-from sociolect.warehouse.runs import RUNS
 from sociolect.warehouse.store import Warehouse
-from sociolect.warehouse.upkeep import compact
 
 
 def read_state(warehouse: Warehouse) -> Planner:
@@ -35,5 +32,3 @@ def writing(warehouse: Warehouse, progress: Progress) -> Iterator[Planner]:
         if is_of_format_1(reader):
             upgrade(reader, progress)
         yield finish_changes(reader, progress)
-        for table in (RUNS, INGESTED_FILES):
-            compact(warehouse, table)

@@ -14,6 +14,7 @@ from sociolect.core.run import Run
 from sociolect.core.table import PERIOD, RUN_ID, STUDY, Column, Table
 from sociolect.warehouse.paths import remove
 from sociolect.warehouse.reader import Reader
+from sociolect.warehouse.upkeep import compact
 
 RUNS = Table(
     "runs",
@@ -83,6 +84,7 @@ def record(reader: Reader, runs: list[Run]) -> None:
     for sequence, run in enumerate(runs, int(last) + 1):
         run.sequence, run.sociolect_version = sequence, version("sociolect")
     reader.warehouse.write_rows(RUNS, as_rows(runs))
+    compact(reader.warehouse, RUNS)
 
 
 def as_rows(runs: Iterable[Run]) -> list[dict[str, Any]]:
