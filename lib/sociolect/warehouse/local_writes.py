@@ -46,7 +46,7 @@ def write(folder: str, table: Table, rows: pd.DataFrame, replacing: str) -> None
         else pa.nulls(len(rows), field.type)
         for field in schema
     ]
-    typed = pa.table(columns, schema=schema)
+    typed = pa.table(columns, schema.names)  # without the comments, which an older table words otherwise
     if replacing:
         write_deltalake(open_table(folder), typed, mode="overwrite", predicate=replacing)
     else:
