@@ -8,7 +8,7 @@ import pytest
 from deltalake import DeltaTable
 
 from running import files_holding, sociolect
-from sociolect.study.stages import all_tables
+from sociolect.study.stages import SOCIAL, all_tables
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.store import Warehouse
 from study import format1
@@ -41,6 +41,10 @@ def stored(warehouse):
     }
 
 
+def as_text(rows):
+    return sorted(map(str, rows.to_numpy().tolist()))
+
+
 def test_it_opens_whole_and_reading_changes_nothing(released):
     files = sorted(released.root.rglob("*"))
     assert states(released) == [KEPT | CHANGED] * 2
@@ -55,6 +59,9 @@ def test_it_opens_whole_and_reading_changes_nothing(released):
 def test_it_takes_further_runs_and_forget(spark, released, tmp_path):
     before, config = stored(released), f"--config={tmp_path / 'study.toml'}"
     assert files_holding(released, "zorblax", "Alice_B") == {"comments"}
+    author = max(format1.RECORDS, key=lambda record: record["id"])["author"]
+    theirs = [record["id"] for record in format1.RECORDS if record["author"] == author]
+    assert any(theirs[-1] in log.read_text() for log in released.root.glob("*/_delta_log/*.json"))
 
     sociolect(released, "run", config, "--period=2024-03", "--only=corpus,words,senses,bias,social")
     after = stored(released)
@@ -62,11 +69,8 @@ def test_it_takes_further_runs_and_forget(spark, released, tmp_path):
     assert sorted(ran.stage) == ["erasure", "social"]
     assert states(released) == [KEPT | CHANGED, KEPT | CHANGED | {"social": "current"}]
     assert files_holding(released, "zorblax") == set()
-    for name, rows in before.items():
-        if name != "runs" and not (after[name].get("run_id", rows.head(0)).isin(ran.run_id)).any(axis=None):
-            assert sorted(map(str, rows.values.tolist())) == sorted(
-                map(str, after[name][list(rows)].values.tolist())
-            ), name
+    for name in before.keys() - {"runs", *(table.name for table in SOCIAL.writes)}:
+        assert as_text(after[name][list(before[name])]) == as_text(before[name]), name
     social = [
         runs.query("stage == 'social' and status == 'done'").sort_values("sequence")
         for runs in (before["runs"], ran)
@@ -74,15 +78,7 @@ def test_it_takes_further_runs_and_forget(spark, released, tmp_path):
     was, now = (json.loads(each.counts.iloc[-1]) for each in social)
     assert now == was  # the common size and both cut-offs
 
-    # The lowest id of a file stands in format 1's log.
-    lowest = min(
-        (r for r in format1.RECORDS if r["author"].islower() and "[" not in r["author"]),
-        key=lambda r: r["id"],
-    )
-    sociolect(released, "forget", lowest["author"])
-    theirs = [
-        record["id"] for record in (*format1.RECORDS, format1.LINK) if record["author"] == lowest["author"]
-    ]
+    sociolect(released, "forget", author)
     assert files_holding(released, *(f"{mark}{id_}" for id_ in theirs for mark in "'\"")) == {
         "forgotten_authors"
     }
