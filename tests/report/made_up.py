@@ -9,9 +9,9 @@ from sociolect.core.period import Period
 from sociolect.core.run import Run
 from sociolect.read.results import Results
 from sociolect.study.opening import read_state
-from sociolect.study.planner import Step
 from sociolect.study.settings import Settings
 from sociolect.study.stages import STAGES, all_tables
+from sociolect.study.step import Step
 from sociolect.warehouse.runs import record
 from sociolect.warehouse.store import Warehouse
 
@@ -57,11 +57,9 @@ def make(folder, names=NAMES, *, ran=None, failed=(), terms=30, shuffle=None, se
 
 
 def add_comment(warehouse, digest):
-    write(
-        warehouse,
-        "comments",
-        [{"id": str(digest), "community": "bakers", "month": "2024-01", "digest": digest}],
-    )
+    """Often enough for its community to be studied."""
+    row = {"id": str(digest), "community": "bakers", "month": "2024-01", "digest": digest}
+    write(warehouse, "comments", [row] * Settings().corpus.min_comments)
 
 
 def write(warehouse, name, rows, period="all"):

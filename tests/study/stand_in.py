@@ -27,9 +27,9 @@ from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS
 from sociolect.study.erasure import finish_changes
 from sociolect.study.hashing import hashed
 from sociolect.study.opening import read_state, writing
-from sociolect.study.planner import Step, lasting_tables
 from sociolect.study.repair import mend_comments
 from sociolect.study.stages import CORPUS, SENSES, SOCIAL, STAGES, WORDS, needs, uses
+from sociolect.study.step import Step
 from sociolect.warehouse.local import connect
 from sociolect.warehouse.local_writes import arrow_schema
 from sociolect.warehouse.reader import Reader
@@ -187,7 +187,7 @@ def work(job, settings):
             handed["background"] = [
                 content(job.read_background(table))[:1] for table in stage.reads_of_background
             ]
-        for table in lasting_tables(stage):
+        for table in stage.keeps:
             if not job.read(table):
                 job.write_rows(table, [{"value": f"learnt in {job.period} by {job.run.run_id}"}])
                 job.count("new_inventory", 1)
@@ -198,7 +198,7 @@ def work(job, settings):
         if "sense_scores" in handed:
             job.count("sense_cutoff", settings.sense_cutoff or int(value[4:8], 16) / 2**16)
     for table in stage.writes:
-        if table not in lasting_tables(stage):
+        if table not in stage.keeps:
             job.write_rows(
                 table, communities if table is COMMUNITIES else [{"value": of_table(table, value, job.read)}]
             )
@@ -271,7 +271,7 @@ class Clean:
             return [row for row in self.warehouse.read(table) if row["month"] in period]
         step = Step(study, period, OWNER[table.name])
         stage, own = step.stage, getattr(self.settings(step), step.stage.name)
-        if table in lasting_tables(stage):
+        if table in stage.keeps:
             return self.warehouse.read(table, study=study)
         if stage is CORPUS:
             communities, value = corpus(self.rows(study, period, COMMENTS), own, self.settings(step).seed)
@@ -286,7 +286,7 @@ class Clean:
         outside = {key: self._outside(step, key, present) for key in stage.reads_settings}
         handed = {
             other.name: content(self._handed(step, other))
-            for other in (*stage.reads, *stage.reads_if_current, *lasting_tables(stage))
+            for other in (*stage.reads, *stage.reads_if_current, *stage.keeps)
             if OWNER.get(other.name, stage) in (*present, stage)
         }
         if background := outside.get("words.background"):
@@ -302,7 +302,7 @@ class Clean:
 
     def _handed(self, step, table):
         periods = [step.period]
-        if step.stage.reads_earlier_months and table not in lasting_tables(SENSES):
+        if step.stage.reads_earlier_months and table not in SENSES.keeps:
             now = step.at(OWNER.get(table.name, CORPUS))
             for then in (
                 now._replace(period=Period.parse(m))

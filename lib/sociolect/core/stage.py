@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -38,6 +39,11 @@ class Stage:
     speed_settings: tuple[str, ...] = ()  # of its own: they change where or how fast it runs, and no result
     fixes: tuple[Fixed, ...] = ()
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    @cached_property
+    def keeps(self) -> tuple[Table, ...]:
+        """Those of its tables that belong to the study, and not to one period."""
+        return tuple(table for table in self.writes if "period" not in table.key)
 
     def estimate(self, workload: Workload, settings: Section) -> Estimate:
         return self.steps.plan(workload, settings)

@@ -7,7 +7,7 @@ any other stops there.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from sociolect.core.errors import SociolectError
 from sociolect.core.period import Period
@@ -20,27 +20,11 @@ from sociolect.study.digests import UNKNOWN, Digests
 from sociolect.study.hashing import hashed, method_hash
 from sociolect.study.manifest import Manifest
 from sociolect.study.settings import Settings
-from sociolect.study.stages import CORPUS, STAGES, WORDS, needs, uses
+from sociolect.study.stages import BY_NAME, CORPUS, STAGES, WORDS, needs, uses
+from sociolect.study.step import Step
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import read_runs
-from sociolect.warehouse.stock import Stock, folder_bytes
-
-_BY_NAME = {stage.name: stage for stage in STAGES}
-
-
-class Step(NamedTuple):
-    """One stage of one study, in one period."""
-
-    study: str
-    period: Period
-    stage: Stage
-
-    @classmethod
-    def of(cls, run: Run) -> "Step":
-        return cls(str(run.study), Period.parse(str(run.period)), _BY_NAME[run.stage])
-
-    def at(self, stage: Stage) -> "Step":
-        return Step(self.study, self.period, stage)
+from sociolect.warehouse.stock import Stock
 
 
 @dataclass
@@ -65,6 +49,7 @@ class Planner:
         self._parsed: dict[int, tuple[Run, Settings]] = {}
         self._methods: dict[tuple[str, str, int], str] = {}
         self._states: dict[Step, tuple[str, bool]] = {}
+        self._lineages: dict[Step, str] = {}
 
     def state(self, step: Step) -> str:
         """current or stale under the settings that it ran with; or damaged, failed, unfinished or not run."""
@@ -105,21 +90,15 @@ class Planner:
 
     def outputs(self, step: Step, plan: Plan, run: Run) -> dict[str, Any]:
         """What the run record must keep of a step that has just written its tables."""
-        stage, period = step.stage, str(step.period)
-        self.stock.forget(stage.writes)
-        outputs = run.outputs | {
-            "rows": {t.name: self.stock.rows(t, t.scope(step.study, period)) for t in stage.writes},
-            "model_bytes": folder_bytes(self.reader.warehouse.models(step.study, period, stage.name)),
-            # What a stage keeps across periods has a history, which no fingerprint covers.
-            "token": hashed(plan.fingerprint, run.run_id) if lasting_tables(stage) else plan.fingerprint,
-        }
-        if stage is CORPUS:
+        self.stock.forget(step.stage.writes)
+        # What a stage keeps across periods has a history, which no fingerprint covers.
+        token = hashed(plan.fingerprint, run.run_id) if step.stage.keeps else plan.fingerprint
+        outputs = run.outputs | step.holdings(self.stock) | {"token": token}
+        if step.stage is CORPUS:
             candidates = self.digests.of_candidates(step.period, plan.settings.corpus)
             included = candidates[candidates.index.isin(outputs["communities"])]
-            shaping = plan.settings.replaced(
-                "corpus", **{n: stage.settings.model_fields[n].default for n in CHOOSING}
-            )
-            outputs["token"] = hashed(self._method(stage, shaping), included.to_json())
+            shaping = plan.settings.corpus.model_dump(exclude=set(CHOOSING))
+            outputs["token"] = hashed(CORPUS.version, shaping, plan.settings.seed, included.to_json())
             outputs["candidates"] = hashed(candidates.to_json())
         return outputs
 
@@ -127,6 +106,7 @@ class Planner:
         """Take in a new row of the run record."""
         self.runs[Step.of(run)] = run
         self._states.clear()
+        self._lineages.clear()
 
     def fix(self, step: Step, values: dict[tuple[str, str], Any], run_id: str) -> None:
         """Add values, by name and basis, that were found in the step's month to its study's manifest."""
@@ -142,9 +122,7 @@ class Planner:
 
     def suppose(self, step: Step, plan: Plan) -> None:
         """Plan on as if the step had run. For a dry run alone."""
-        outputs = {
-            "token": hashed(plan.fingerprint, "supposed") if lasting_tables(step.stage) else plan.fingerprint
-        }
+        outputs = {"token": "new" if step.stage.keeps else plan.fingerprint}
         if step.stage is CORPUS and self.can_be_read(step):
             run = self.runs[step]
             is_same = self._method(CORPUS, self.settings_of(run)) == self._method(CORPUS, plan.settings)
@@ -154,6 +132,7 @@ class Planner:
             "", step.stage.name, step.study, str(step.period), plan.fingerprint, given, plan.inputs, outputs
         )
         self.runs[step], self._states[step] = run, ("current", True)
+        self._lineages.clear()
         for later in STAGES[STAGES.index(step.stage) + 1 :]:
             self._states.pop(step.at(later), None)
 
@@ -162,38 +141,10 @@ class Planner:
             self._parsed[id(run.settings)] = run, Settings.model_validate(run.settings)
         return self._parsed[id(run.settings)][1]
 
-    def is_whole(self, step: Step) -> bool:
-        """Whether its tables and models hold what it left there."""
-        left, period = self.runs[step].outputs, str(step.period)
-        if self.lost_tables(step):
-            return False
-        for table in step.stage.writes:
-            found = self.stock.rows(table, table.scope(step.study, period))
-            expected = (
-                found if table in lasting_tables(step.stage) else left.get("rows", {}).get(table.name, found)
-            )
-            if found is None or found != expected:
-                return False
-        models = (
-            self.reader.warehouse.models(step.study, period, step.stage.name)
-            if left.get("model_bytes")
-            else None
-        )
-        return models is None or folder_bytes(models) == left["model_bytes"]
-
-    def lost_tables(self, step: Step) -> list[Table]:
-        """Those that its stage keeps across periods, and that have lost what this step left there."""
-        left = self.runs[step].outputs.get("rows", {})
-        return [
-            table
-            for table in lasting_tables(step.stage)
-            if left.get(table.name) and not self.stock.rows(table, {"study": step.study})
-        ]
-
     def basis(self, step: Step, fixed: Fixed, settings: Settings) -> str:
         return hashed(
             *(
-                self._lineage(step.at(_BY_NAME[key])) if key in _BY_NAME else settings.get(key)
+                self._lineage(step.at(BY_NAME[key])) if key in BY_NAME else settings.get(key)
                 for key in fixed.follows
             )
         )
@@ -212,9 +163,10 @@ class Planner:
             plan = self.plan(step, self.settings_of(run))
         except SociolectError:
             plan = None
-        if not self.is_whole(step):
+        if not step.is_whole(run, self.stock):
             # Erasure takes rows and models from results that it has made stale.
-            return "damaged" if self._is_unreadable(step) or self._is_same(run, plan) else "stale", False
+            is_explained = step.is_readable(self.stock) and not self._is_same(run, plan)
+            return "stale" if is_explained else "damaged", False
         if self._is_same(run, plan):
             return "current", True
         return "stale", step.stage is CORPUS and plan is not None and self._has_same_candidates(step, plan)
@@ -222,11 +174,6 @@ class Planner:
     def _is_same(self, run: Run, plan: Plan | None) -> bool:
         return (
             plan is not None and plan.fingerprint == run.fingerprint and UNKNOWN not in plan.inputs.values()
-        )
-
-    def _is_unreadable(self, step: Step) -> bool:
-        return any(
-            self.stock.rows(t, t.scope(step.study, str(step.period))) is None for t in step.stage.writes
         )
 
     def _has_same_candidates(self, step: Step, plan: Plan) -> bool:
@@ -246,7 +193,7 @@ class Planner:
         for fixed in step.stage.fixes if step.period.is_month else ():
             is_setting = fixed.name in step.stage.settings.model_fields
             is_given = is_setting and settings.get(f"{name}.{fixed.name}") not in (None, ())
-            if is_given or any(key in _BY_NAME and key not in upstream for key in fixed.follows):
+            if is_given or any(key in BY_NAME and key not in upstream for key in fixed.follows):
                 continue
             basis = self.basis(step, fixed, settings)
             if (value := self.manifest.get(step.study, f"{name}.{fixed.name}", basis)) is None:
@@ -258,7 +205,12 @@ class Planner:
     def _background(self, other: Step) -> str:
         """Its word counts follow from its sample alone, so two studies may be each other's background."""
         corpus, words = other.at(CORPUS), self.runs.get(other.at(WORDS))
-        if words and words.status == "done" and self.can_be_read(corpus) and self.is_whole(other.at(WORDS)):
+        if (
+            words
+            and words.status == "done"
+            and self.can_be_read(corpus)
+            and other.at(WORDS).is_whole(words, self.stock)
+        ):
             token = self.runs[corpus].outputs["token"]
             if words.inputs[CORPUS.name] == token:
                 return token
@@ -288,17 +240,14 @@ class Planner:
 
     def _lineage(self, step: Step) -> str:
         """The methods and settings of a run and of those that it read, whatever the data."""
-        run = self.runs[step]
-        read = (step.at(stage) for stage in STAGES if stage.name in run.inputs)
-        return hashed([self._method(each.stage, self.settings_of(self.runs[each])) for each in (*read, step)])
+        if step not in self._lineages:
+            read = [step.at(stage) for stage in STAGES if stage.name in self.runs[step].inputs]
+            methods = [self._method(each.stage, self.settings_of(self.runs[each])) for each in (*read, step)]
+            self._lineages[step] = hashed(methods)
+        return self._lineages[step]
 
     def _method(self, stage: Stage, settings: Settings) -> str:
         key = stage.name, getattr(settings, stage.name).model_dump_json(), settings.seed
         if key not in self._methods:
             self._methods[key] = method_hash(stage, settings)
         return self._methods[key]
-
-
-def lasting_tables(stage: Stage) -> list[Table]:
-    """Those that belong to the study, and not to one period."""
-    return [table for table in stage.writes if "period" not in table.key]

@@ -86,7 +86,7 @@ def mend_comments(planner: Planner, progress: Progress) -> None:
 def _fail_where_lost(planner: Planner, stage: Stage) -> None:
     """An inventory that is learnt again numbers its senses anew, so no period may count by the old."""
     steps = [step for step, run in planner.runs.items() if step.stage is stage and run.status == "done"]
-    studies = {step.study for step in steps if planner.lost_tables(step)}
+    studies = {step.study for step in steps if step.has_lost_kept_rows(planner.runs[step], planner.stock)}
     why, run_id = "What it keeps across periods was lost, and is made afresh.", new_run_id()
     failed = [
         replace(planner.runs[step], run_id=run_id, status="failed", error=why)

@@ -12,10 +12,11 @@ from sociolect.core.workload import Estimate
 from sociolect.stages.corpus.tables import COMMUNITIES
 from sociolect.study.hashing import method_hash
 from sociolect.study.opening import read_state, writing
-from sociolect.study.planner import Plan, Planner, Step
+from sociolect.study.planner import Plan, Planner
 from sociolect.study.repair import mend_results, require_sound_comments
 from sociolect.study.settings import Settings
 from sociolect.study.stages import CORPUS, STAGES, choose_stages, uses
+from sociolect.study.step import Step
 from sociolect.study.workload import measure_workload
 from sociolect.warehouse.runs import recorded
 from sociolect.warehouse.store import Warehouse

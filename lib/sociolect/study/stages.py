@@ -19,6 +19,7 @@ from sociolect.study.manifest import MANIFESTS
 from sociolect.warehouse.runs import RUNS
 
 STAGES = (CORPUS, WORDS, SENSES, JARGON, SOCIAL, BIAS, TRENDS)
+BY_NAME = {stage.name: stage for stage in STAGES}
 
 
 def all_tables() -> list[Table]:

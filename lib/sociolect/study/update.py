@@ -10,11 +10,12 @@ from sociolect.core.run import Run
 from sociolect.stages.ingest.tables import TABLES as INGEST_TABLES
 from sociolect.study.ingesting import ingest
 from sociolect.study.opening import writing
-from sociolect.study.planner import Planner, Step
+from sociolect.study.planner import Planner
 from sociolect.study.repair import require_sound_comments
 from sociolect.study.runner import Runner
 from sociolect.study.settings import Settings
 from sociolect.study.stages import CORPUS, choose_stages
+from sociolect.study.step import Step
 from sociolect.warehouse.runs import RUNS
 from sociolect.warehouse.store import Warehouse
 from sociolect.warehouse.upkeep import tidy

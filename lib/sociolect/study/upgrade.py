@@ -10,9 +10,10 @@ from sociolect.stages.corpus.tables import COMMUNITIES
 from sociolect.stages.ingest.ledger import announce
 from sociolect.stages.ingest.tables import COMMENTS
 from sociolect.study.hashing import hashed
-from sociolect.study.planner import Planner, Step
+from sociolect.study.planner import Planner
 from sociolect.study.repair import mend_results
 from sociolect.study.stages import CORPUS, STAGES, all_tables, needs
+from sociolect.study.step import Step
 from sociolect.warehouse.reader import DamagedTableError, Reader
 from sociolect.warehouse.runs import RUNS, as_rows, read_runs, recorded
 from sociolect.warehouse.store import FORMAT_PROPERTY
@@ -69,7 +70,7 @@ def carry_over(planner: Planner) -> list[Run]:
         run = planner.runs[step]
         try:
             plan = planner.plan(step, planner.settings_of(run))
-            if not _was_current(planner, step, old) or not planner.is_whole(step):
+            if not _was_current(planner, step, old) or not step.is_whole(run, planner.stock):
                 continue
         except SociolectError:
             continue

@@ -34,7 +34,9 @@ def add_view(
     fields, partitions = table.schema().fields, table.metadata().partition_columns
     files = pa.table(table.get_add_actions(flatten=True))
     for name in set(partitions).intersection(wanted) if len(files) else ():
-        files = files.filter(pc.is_in(files[f"partition.{name}"], pa.array(map(str, wanted[name]), pa.string())))
+        files = files.filter(
+            pc.is_in(files[f"partition.{name}"], pa.array(map(str, wanted[name]), pa.string()))
+        )
     paths = sorted(map(unquote, files["path"].to_pylist()))
     if not _is_plain(table, paths):
         raise SociolectError(

@@ -44,8 +44,9 @@ class Stock:
 
     def take(self, tables: Iterable[Table]) -> None:
         """Several at once, since each mostly waits."""
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(self.of, tables))
+        if lacking := [table for table in tables if table.name not in self._shelves]:
+            with ThreadPoolExecutor(4) as pool:
+                list(pool.map(self.of, lacking))
 
     def of(self, table: Table) -> Shelf:
         if table.name not in self._shelves:

@@ -11,8 +11,9 @@ from sociolect.core.section import community_name
 from sociolect.core.table import Table
 from sociolect.stages.corpus.tables import COMMUNITIES
 from sociolect.study.opening import read_state
-from sociolect.study.planner import Planner, Step
+from sociolect.study.planner import Planner
 from sociolect.study.stages import STAGES
+from sociolect.study.step import Step
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.store import Warehouse
 
