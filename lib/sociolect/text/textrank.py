@@ -7,6 +7,7 @@ import pyarrow as pa
 from scipy import sparse
 
 from sociolect.text.cleaning import PLACEHOLDERS
+from sociolect.text.tagger import tag
 from sociolect.text.words import tokenise
 
 DAMPING = 0.85
@@ -42,11 +43,9 @@ def _pagerank(graph: sparse.csr_array) -> np.ndarray:
 
 @lru_cache(maxsize=500_000)
 def is_noun_or_adjective(word: str) -> bool:
-    from textblob.en import parser
-
     if word in PLACEHOLDERS or word in _FRAGMENTS or len(word) < 2 or not word.isalnum():
         return False
-    return parser.find_tags([word])[0][1].startswith(("NN", "JJ"))
+    return tag(word).startswith(("NN", "JJ"))
 
 
 # What the tokeniser leaves of contractions, which the tagger would take for unknown nouns.

@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sociolect.core.errors import SociolectError
+from sociolect.text import tagger
 from sociolect.text.cleaning import PLACEHOLDERS
 from sociolect.text.words import Tokens
 
@@ -75,7 +76,7 @@ class RunningText:
         for forms, opens in ((self._opening, True), (self._inside, False)):
             for form, count in forms.items():
                 if (word := form.lower()) in counts:
-                    tags[word][_tag(form, opens)] += count
+                    tags[word][tagger.tag(form, opens)] += count
         classes = {}
         for word, seen in tags.items():
             # "don" and "non" seldom stand alone: they are what the tokeniser leaves of longer words.
@@ -90,14 +91,14 @@ class RunningText:
 
 def classes_alone(words: Iterable[str]) -> dict[str, str]:
     """The class of each adjective and noun among `words`, where there is no text to see them in."""
-    tags = {word: _tag(word, False) for word in words if _is_plain(word)}
+    tags = {word: tagger.tag(word) for word in words if _is_plain(word)}
     return {word: _CLASS_OF_TAG[tag] for word, tag in tags.items() if tag in _CLASS_OF_TAG}
 
 
 def classes_by_nltk(words: Iterable[str]) -> dict[str, str]:
     """The same as Ferrer et al. have it: NLTK's perceptron tags each word alone, and names count as nouns."""
-    tagger, prefixes = nltk_tagger(), {"JJ": ADJECTIVE, "NN": NOUN}
-    tags = {word: tagger.tag([word])[0][1][:2] for word in words if word.lower() not in PLACEHOLDERS}
+    perceptron, prefixes = nltk_tagger(), {"JJ": ADJECTIVE, "NN": NOUN}
+    tags = {word: perceptron.tag([word])[0][1][:2] for word in words if word.lower() not in PLACEHOLDERS}
     return {word: prefixes[tag] for word, tag in tags.items() if tag in prefixes}
 
 
@@ -112,29 +113,6 @@ def nltk_tagger() -> Any:
             "NLTK's tagger is not installed. Run `python -m nltk.downloader averaged_perceptron_tagger_eng`, "
             "point NLTK_DATA at a copy, or pass --set bias.tagger=text."
         ) from None
-
-
-@cache
-def tag_lexicon() -> dict[str, str]:
-    """A copy: TextBlob's fills itself on first use, and a second thread could see it half full."""
-    from textblob._text import Lexicon
-    from textblob.en import lexicon
-
-    own = Lexicon(path=lexicon.path)
-    own.load()
-    return dict(dict.items(own))
-
-
-def _tag(form: str, opens_sentence: bool) -> str:
-    from textblob._text import find_tags
-
-    lexicon = tag_lexicon()
-    capitals_say_nothing = opens_sentence or form.isupper()
-    if capitals_say_nothing and form.lower() in lexicon:
-        return lexicon[form.lower()]
-    if form.isupper() or (form not in lexicon and form != form.lower()):  # "GPA", "OkCupid"
-        return "NNP"
-    return find_tags([form], lexicon)[0][1]
 
 
 def _is_plain(word: str) -> bool:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sociolect.stages.bias.text import Text
 from sociolect.text.cleaning import readable
+from sociolect.text.excerpts import excerpt
 
 _PER_WORD = 2
 _BEST_LENGTH = 14  # words
@@ -35,21 +36,11 @@ def find_examples(text: Text, words: list[str], targets: list[str]) -> dict[str,
         best = _best(pd.concat([best, uses])) if len(best) else uses
     examples: dict[str, list[dict[str, str]]] = {word: [] for word in words}
     for word, id_, sentence in zip(text.words[best.word.to_numpy()], best.id, best.text, strict=True):
-        examples[word].append({"id": id_, "text": _around(readable(sentence), word)})
+        shown = re.compile(rf"\b{re.escape(word)}\b", re.IGNORECASE)
+        examples[word].append({"id": id_, "text": excerpt(readable(sentence), shown, _MAX_CHARACTERS)})
     return examples
 
 
 def _best(uses: pd.DataFrame) -> pd.DataFrame:
     ordered = uses.sort_values("penalty", kind="stable").drop_duplicates(["word", "user"])
     return ordered.groupby("word").head(_PER_WORD)
-
-
-def _around(sentence: str, word: str) -> str:
-    if len(sentence) <= _MAX_CHARACTERS:
-        return sentence
-    found = re.search(rf"\b{re.escape(word)}\b", sentence, re.IGNORECASE)
-    start = int(
-        np.clip((found.start() if found else 0) - _MAX_CHARACTERS // 2, 0, len(sentence) - _MAX_CHARACTERS)
-    )
-    end = start + _MAX_CHARACTERS
-    return "…" * (start > 0) + sentence[start:end] + "…" * (end < len(sentence))
