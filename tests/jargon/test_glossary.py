@@ -7,12 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from sociolect.stages.jargon import survey
+from sociolect.stages.jargon.blocks import each_community
 from sociolect.stages.jargon.glossary import SENSE_COLUMNS, write_glossary
 from sociolect.stages.jargon.phrases import find_phrases
-from sociolect.stages.jargon.running_words import read_words
 from sociolect.stages.jargon.settings import JargonSettings
-from sociolect.stages.jargon.survey import Survey
 
 FILLER = ["".join(random.Random(n).choices("abcdefghijklmnopqrstuvwxyz", k=7)) for n in range(300)]
 COMMENTS = 600
@@ -40,20 +42,21 @@ def plant(comments, words, rows, **sources):
     return comments
 
 
-def glossary(own, other=None, senses=(), block_size=COMMENTS):
-    other = chatter(1) if other is None else other
-    words = read_words(pa.array(own.text))
-    candidates = pd.concat(
-        [pd.DataFrame({"term": sorted(set(" ".join(own.text).lower().split()))}), find_phrases(words)]
-    )
+def surveyed(own, other, block_size):
+    """The candidates, and the survey's rows."""
+    comments = pd.concat([own.assign(community="knitting"), other.assign(community="other")])
+    batches = pa.Table.from_pandas(comments, preserve_index=False).to_batches(block_size)
+    phrases = next(find_phrases(blocks) for _, blocks in each_community(batches))
+    words = pd.DataFrame({"term": sorted(set(" ".join(own.text).lower().split()))})
+    candidates = pd.concat([words, phrases.sort_values("term")], ignore_index=True)
     candidates = candidates[candidates.term.str.fullmatch(r"[a-z ]+")].drop(columns="comments")
-    blocks = [
-        pa.Table.from_pandas(rows.assign(community=name, block=block))
-        for name, comments in (("knitting", own), ("other", other))
-        for block, rows in comments.groupby(comments.index // block_size)
-    ]
-    rows = pa.Table.from_batches(Survey(pa.table(candidates.assign(community="knitting"))).run(blocks))
-    overall = rows.filter(pc.is_null(rows["community"])).to_pandas().set_index("term").counted
+    counter = survey.Survey(pa.table(candidates.assign(community="knitting")))
+    return candidates, pa.Table.from_batches(counter.run(each_community(batches)))
+
+
+def glossary(own, other=None, senses=(), block_size=COMMENTS):
+    candidates, rows = surveyed(own, chatter(1) if other is None else other, block_size)
+    overall = rows.filter(pc.is_null(rows["community"])).to_pandas().set_index("term").users
     rows = rows.filter(pc.is_valid(rows["community"]))
     facts = candidates.set_index("term").join(
         pd.DataFrame(senses, columns=["term", *SENSE_COLUMNS]).set_index("term")
@@ -88,11 +91,33 @@ def test_words_phrases_and_abbreviations_with_their_evidence():
         assert entry.example == own.set_index("id").text[entry.example_id]
 
 
-def test_blocks_add_up():
+def test_a_glossary_is_the_same_however_the_sample_is_cut(monkeypatch):
     own = plant(chatter(0), "tink", range(0, COMMENTS, 9), user=np.arange(67) % 40 + 1)
-    columns = ["users", "comments", "threads", "days", "support", "users_elsewhere", "score"]
-    assert glossary(own).users["tink"] == 40
-    pd.testing.assert_frame_equal(glossary(own)[columns], glossary(own, block_size=170)[columns])
+    other = plant(chatter(1), "tink", range(0, COMMENTS, 15), user=np.arange(40) % 4 + 1)  # in every block
+    plant(own, "second sock syndrome", range(1, COMMENTS, 18))
+    plant(own, "SSS", range(2, COMMENTS, 18))
+    plant(own, "lace weight", range(3, COMMENTS, 75))  # twice in a block
+    plant(own, "please do not tink a thing before you have read the rules", [4, 204, 404])
+    whole = glossary(own, other)
+    assert whole.loc["tink", ["users", "comments", "users_elsewhere"]].tolist() == [40, 67, 4]
+    assert whole.expansion.dropna().to_dict() == {"sss": "second sock syndrome"}
+    monkeypatch.setattr(survey, "_USES_AT_ONCE", 3000)
+    pd.testing.assert_frame_equal(glossary(own, other, block_size=150), whole, check_exact=True)
+    assert "lace weight" in set(surveyed(own, other, 150)[0].term)
+
+
+PIECES = ["no contact", "no contact (NC)", "NC", "nc means", "went", "Went.", "no cake", "we'll", "d&d", "\n"]
+TALK = st.lists(st.sampled_from([*PIECES, "a b c d e f g h"]), max_size=5).map(" ".join)
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.integers(1, 4), TALK), min_size=6, max_size=14), st.integers(1, 5))
+def test_no_count_phrase_example_or_expansion_depends_on_blocks(comments, block_size):
+    rows = pd.DataFrame([*comments, (1, "so nc")], columns=["user", "text"])
+    rows = rows.assign(id=rows.index.map(str), thread=rows.index % 6, day=rows.index)
+    (candidates, whole), (cut_candidates, cut) = (surveyed(rows, rows[:3], n) for n in (99, block_size))
+    pd.testing.assert_frame_equal(cut_candidates, candidates, check_exact=True)
+    assert cut.to_pylist() == whole.to_pylist()
 
 
 @pytest.mark.parametrize("source", [{"thread": 7}, {"user": 7}, {"day": 7}, {"day": [7, 8] * 50}])

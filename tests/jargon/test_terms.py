@@ -1,6 +1,7 @@
 """The pieces of the jargon stage, without Spark."""
 
 from collections import Counter
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sociolect.stages.jargon.blocks import Blocks
 from sociolect.stages.jargon.evidence import weigh_evidence
 from sociolect.stages.jargon.own_name import is_own_name
 from sociolect.stages.jargon.phrases import find_phrases
@@ -23,9 +25,14 @@ def read(*texts):
     return read_words(pa.array(texts))
 
 
+def a_block_each(*texts):
+    return Blocks((pa.table({"text": [text]}) for text in texts), BytesIO())
+
+
 def occurrences(terms, *texts):
     index = Terms(pa.array(terms))
-    return Counter(index.names.take(index.find(read(*texts)).term.to_numpy()).to_pylist())
+    found = pd.concat(map(index.find, a_block_each(*texts)))
+    return Counter(index.names.take(found.term.to_numpy()).to_pylist())
 
 
 @given(TEXTS)
@@ -66,7 +73,7 @@ def test_shouting_is_not_an_abbreviation():
 
 def test_phrases_neither_open_nor_close_with_a_function_word():
     texts = [f"w{n} v{n} went no contact with the u{n} x{n}" for n in range(20)]
-    terms = set(find_phrases(read(*texts)).term)
+    terms = set(find_phrases(a_block_each(*texts)).term)
     assert "no contact" in terms
     assert not {"contact with", "with the", "went no"} & terms
 
@@ -77,8 +84,7 @@ USES = st.lists(st.tuples(st.sampled_from("ab"), *[st.integers(1, 6)] * 5), min_
 @given(USES)
 def test_support_is_what_remains_without_the_busiest_source(uses):
     rows = pd.DataFrame(uses, columns=["term", "user", "thread", "day", "before", "after"])
-    blocks = rows.groupby(["term", rows.index % 3]).agg(list).reset_index("term")
-    evidence = weigh_evidence(pa.Table.from_pandas(blocks, preserve_index=False), {"thread": 9, "day": 9})
+    evidence = weigh_evidence(rows, {"thread": 9, "day": 9})
     for term, own in rows.groupby("term"):
         left = []
         for source, span in (("thread", 1), ("day", 2), ("before", 1), ("after", 1)):

@@ -2,33 +2,29 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from sociolect.stages.jargon.uses import SOURCES
 
 _MIN_SOURCES = {"thread": 5, "day": 5}  # with fewer in the whole community, a burst looks like any term
 _USERS_PER_THREAD, _MANY_THREADS = 2, 50
 
 
-def weigh_evidence(blocks: pa.Table, known: dict[str, int]) -> pd.DataFrame:
-    """By term: users, comments, threads, days and support, from the rows of a community's blocks.
+def weigh_evidence(uses: pd.DataFrame, known: dict[str, int]) -> pd.DataFrame:
+    """By term: users, comments, threads, days and support, from a row for each term and comment.
 
     Support is the users of the comments that remain without the term's busiest thread, its busiest two days
     running (news crosses midnight) and its commonest wording on either side, whichever leaves fewest.
     A thread also gives two users at most, so that two or three long ones on a topic count for little.
+    `uses` has term, user, thread, day, and the wording before and after; what is not known is 0.
     `known` has the community's numbers of distinct threads and days.
     """
-    codes, terms = pd.factorize(blocks["term"].to_pandas(), sort=True)
-    uses = pd.DataFrame({name: pc.list_flatten(blocks[name]).to_numpy() for name in SOURCES})
-    uses["term"] = np.repeat(codes, pc.list_value_length(blocks["user"]).to_numpy())
+    codes, terms = pd.factorize(uses.term, sort=True)
+    uses = uses.assign(term=codes).reset_index(drop=True)
 
     def distinct(rows: pd.DataFrame, source: str) -> np.ndarray:
         return np.bincount(rows.term[~rows.duplicated(["term", source])], minlength=len(terms))
 
     evidence = pd.DataFrame({"users": distinct(uses, "user"), "comments": np.bincount(uses.term)}, terms)
     evidence["support"] = evidence.users
-    for source in SOURCES[1:]:
+    for source in ("thread", "day", "before", "after"):
         told = uses[uses[source] != 0]
         if source in known:
             evidence[f"{source}s"] = distinct(told, source) if known[source] else np.nan

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from string import ascii_lowercase
 
 import numpy as np
@@ -9,76 +10,110 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sociolect.stages.jargon.blocks import Blocks
 from sociolect.stages.jargon.phrases import FUNCTION_WORDS
 from sociolect.stages.jargon.running_words import APOSTROPHE, BREAK, RunningWords
 
 MAX_LETTERS = 7
 _SHAPE = re.compile(rf"[a-z]{{2,{MAX_LETTERS}}}")
 _MAY_BE_SKIPPED = frozenset({"of", "the", "and", "a", "to", "for", "in", "on"})
-_KEPT_PER_BLOCK = 12
+_KEPT_PER_TERM = 12
+_INITIALS = 28
 _MIN_EVIDENCE, _MIN_LEAD = -0.5, 1.0
 _NO_COINCIDENCE = 0.03  # runs expected to have the same initials by chance
 COLUMNS = ("term", "expansion", "comments", "together", "defined", "cohesion", "likeness", "chance")
 
 
-def find_expansions(words: RunningWords, uses: pd.DataFrame) -> pd.DataFrame:
-    """The runs of words whose initials spell a term. `uses` has term (as text) and start.
+def find_expansions(blocks: Blocks, uses: Iterable[pd.DataFrame], names: np.ndarray) -> pd.DataFrame:
+    """The runs of words whose initials spell a term. `uses` has each block's term (in `names`) and start.
 
     Each comes with its comments; those that hold the term too; those that put the two side by side, as in
     "no contact (NC)"; how well its words keep together; how like the term's its neighbours are; and the
     chance that any run has those initials.
     """
-    uses = uses[uses.term.isin([term for term in uses.term.unique() if _SHAPE.fullmatch(term)])]
-    codes, terms = pd.factorize(uses.term, sort=True)
-    initials = pc.index_in(pc.utf8_slice_codeunits(words.vocabulary, 0, 1), pa.array(list(ascii_lowercase)))
-    initial = words.flagged(initials.fill_null(26)).astype(np.int64) + 1
-    runs = _runs_with_initials(words, initial, terms)
+    uses = list(uses)
+    used = np.unique(np.concatenate([block.term.unique() for block in uses]))
+    numbers = pd.Index([number for number in used if _SHAPE.fullmatch(names[number])], dtype=np.int64)
+    terms, initials = pd.Index(names[numbers]), np.zeros(_INITIALS, np.int64)
+    runs_of_blocks, neighbours_of_blocks = [], []
+    for block, (words, found) in enumerate(zip(blocks, uses, strict=True)):
+        codes = numbers.get_indexer(found.term)
+        codes, at = codes[codes >= 0], found.start.to_numpy()[codes >= 0]
+        initial, (before, after) = _initials(words), _neighbours(words)
+        initials += np.bincount(initial, minlength=_INITIALS)
+        runs = _beside_terms(_runs_with_initials(words, initial, terms), words, codes, at)
+        runs_of_blocks.append(runs.assign(block=block, before=before[runs.start], after=after[runs["last"]]))
+        neighbours_of_blocks.append(pd.DataFrame({"term": codes, "before": before[at], "after": after[at]}))
+    runs = pd.concat(runs_of_blocks, ignore_index=True)
+    del runs_of_blocks
     if runs.empty:
         return pd.DataFrame(columns=COLUMNS)
+    runs["likeness"] = _likeness(blocks, runs, pd.concat(neighbours_of_blocks))
+    found = _most_promising(runs, blocks)
+    found["term"] = terms[found.term]
+    shares = dict(zip(ascii_lowercase, initials[1:27] / blocks.size, strict=True))
+    found["chance"] = [math.prod(map(shares.__getitem__, term)) for term in found.term]
+    return found[list(COLUMNS)]
+
+
+def _initials(words: RunningWords) -> np.ndarray:
+    """1 for a, 26 for z and 27 for any other."""
+    initials = pc.index_in(pc.utf8_slice_codeunits(words.vocabulary, 0, 1), pa.array(list(ascii_lowercase)))
+    return words.flagged(initials.fill_null(26)).astype(np.int64) + 1
+
+
+def _neighbours(words: RunningWords) -> tuple[np.ndarray, np.ndarray]:
+    """The hash of the word before each word, and of that after it; 0 across punctuation."""
+    is_joined = words.joint != BREAK
+    return np.roll(words.hashes, 1) * is_joined, np.roll(words.hashes * is_joined, -1)
+
+
+def _beside_terms(runs: pd.DataFrame, words: RunningWords, codes: np.ndarray, at: np.ndarray) -> pd.DataFrame:
+    """Each run once a comment, with whether its term (one of `codes`, `at`) stands there, and beside it."""
     term, start, last = runs.term.to_numpy(), runs.start.to_numpy(), runs["last"].to_numpy()
-    at = uses.start.to_numpy()
     term_at = np.full(len(words) + 2, -1)
     term_at[at] = codes
-    runs["comment"] = comment = words.comment[start]
+    comment = words.comment[start]
 
     def stands_at(places: np.ndarray) -> np.ndarray:
         return (term_at[places] == term) & (words.comment.take(places, mode="clip") == comment)
 
     parted = np.append(words.joint == BREAK, True)
     explains = np.append(words.is_one_of(frozenset({"is", "means", "or", "aka", "stands", "for"})), False)
-    runs["defined"] = (
-        (stands_at(start - 1) & parted[start] & parted[last + 1])
+    runs = runs.assign(
+        comment=comment,
+        defined=(stands_at(start - 1) & parted[start] & parted[last + 1])
         | (stands_at(last + 1) & parted[last + 1] & parted.take(last + 2, mode="clip"))
         | (explains[start - 1] & parted[last + 1] & stands_at(start - 2))
-        | (explains[start - 1] & explains[start - 2] & stands_at(np.maximum(start - 3, -1)))
+        | (explains[start - 1] & explains[start - 2] & stands_at(np.maximum(start - 3, -1))),
+        together=pd.Index(term << 32 | comment).isin(codes << 32 | words.comment[at]),
+        first_word=words.hashes[start],
+        last_word=words.hashes[last],
     )
-    runs["together"] = pd.Series(comment * len(terms) + term).isin(words.comment[at] * len(terms) + codes)
-    runs["likeness"] = _likeness(words, codes, at, runs)
+    runs = runs.sort_values(["comment", "defined", "start"], ascending=[True, False, True])
+    return runs.drop_duplicates(["term", "hash", "comment"]).drop(columns="comment")
 
-    runs = runs.sort_values("defined", ascending=False, kind="stable")
-    found = (
-        runs.drop_duplicates(["term", "hash", "comment"])
-        .groupby(["term", "hash"], as_index=False)
-        .agg(
-            start=("start", "first"),
-            last=("last", "first"),
-            comments=("comment", "size"),
-            together=("together", "sum"),
-            defined=("defined", "sum"),
-            likeness=("likeness", "mean"),
-        )
+
+def _most_promising(runs: pd.DataFrame, blocks: Blocks) -> pd.DataFrame:
+    """A row for each of a term's best distinct runs, spelled out."""
+    found = runs.groupby(["term", "hash"], as_index=False).agg(
+        **{name: (name, "first") for name in ("block", "start", "last", "first_word", "last_word")},
+        comments=("start", "size"),
+        together=("together", "sum"),
+        defined=("defined", "sum"),
+        likeness=("likeness", "mean"),
     )
-    found = found[(found.comments > 1) | (found.defined > 0) | (found["last"] - found.start >= 3)]
-    frequency = np.bincount(words.ids)[words.ids]
-    ends = frequency[found.start] * frequency[found["last"]]
-    found = found.assign(cohesion=found.comments / np.sqrt(ends), term=terms[found.term], expansion="")
+    found["length"] = found["last"] - found.start + 1
+    found = found[(found.comments > 1) | (found.defined > 0) | (found.length > 3)]
+    frequency = blocks.tally(words.hashes for words in blocks)
+    ends = found.first_word.map(frequency) * found.last_word.map(frequency)
+    found = found.assign(cohesion=found.comments / np.sqrt(ends), expansion="")
     found = found.assign(promise=found.comments * found.cohesion + found.together + 10 * found.defined)
-    found = found.sort_values(["promise", "hash"], ascending=False).groupby("term").head(_KEPT_PER_BLOCK)
-    for length, rows in found.groupby(found["last"] - found.start + 1):
-        found.loc[rows.index, "expansion"] = words.spelled(rows.start.to_numpy(), length).to_pylist()
-    shares = dict(zip(ascii_lowercase, np.bincount(initial, minlength=28)[1:27] / len(words), strict=True))
-    found["chance"] = [math.prod(map(shares.__getitem__, term)) for term in found.term]
-    return found[list(COLUMNS)]
+    found = found.sort_values(["promise", "hash"], ascending=False).groupby("term").head(_KEPT_PER_TERM)
+    for block, words in enumerate(blocks):
+        for length, rows in found[found.block == block].groupby("length"):
+            found.loc[rows.index, "expansion"] = words.spelled(rows.start.to_numpy(), length).to_pylist()
+    return found
 
 
 def _runs_with_initials(words: RunningWords, initial: np.ndarray, terms: pd.Index) -> pd.DataFrame:
@@ -108,30 +143,25 @@ def _runs_with_initials(words: RunningWords, initial: np.ndarray, terms: pd.Inde
     return pd.concat(found, ignore_index=True)
 
 
-def _likeness(words: RunningWords, codes: np.ndarray, at: np.ndarray, runs: pd.DataFrame) -> np.ndarray:
+def _likeness(blocks: Blocks, runs: pd.DataFrame, uses: pd.DataFrame) -> np.ndarray:
     """The log-likelihood ratio of each run's two neighbours: as the term's ("went nc"), or as any word's."""
-    size = len(words.vocabulary) + 1
-    before = np.where(words.joint != BREAK, np.roll(words.ids, 1), size - 1)
-    after = np.where(np.roll(words.joint, -1) != BREAK, np.roll(words.ids, -1), size - 1)
-    term, total = runs.term.to_numpy(), np.zeros(len(runs))
-    for neighbour, places in ((before, runs.start), (after, runs["last"])):
-        usual = np.bincount(neighbour)[neighbour[places]] / len(words)
-        seen = pd.Series(codes * size + neighbour[at]).value_counts()
-        beside_term = seen.reindex(term * size + neighbour[places], fill_value=0).to_numpy()
-        total += np.log(0.3 + 0.7 * (beside_term + 5 * usual) / (np.bincount(codes)[term] + 5) / usual)
+    total, term_uses = np.zeros(len(runs)), np.bincount(uses.term)[runs.term]
+    for place, side in enumerate(("before", "after")):
+        anywhere = blocks.tally(_neighbours(words)[place] for words in blocks)
+        usual = runs[side].map(anywhere).to_numpy() / blocks.size
+        of_uses, of_runs = (rows[side] + rows.term.astype(np.uint64) for rows in (uses, runs))
+        beside_term = of_uses.value_counts().reindex(of_runs, fill_value=0).to_numpy()
+        total += np.log(0.3 + 0.7 * (beside_term + 5 * usual) / (term_uses + 5) / usual)
     return total
 
 
 def choose_expansions(found: pd.DataFrame, keyness: pd.Series, size: int) -> pd.DataFrame:
     """By term, its likeliest expansion and that one's comments, where no rival or chance explains as well.
 
-    `found` has the rows of all the blocks of a community of `size` words. `keyness` tells, by phrase, how
+    `found` has the runs of a community of `size` words. `keyness` tells, by phrase, how
     specific it is to the community. Two initials match hundreds of phrases, so they need more evidence.
     """
-    means = ["cohesion", "likeness", "chance"]
-    found = found.assign(**{name: found[name] * found.comments for name in means})
-    found = found.groupby(["term", "expansion"], as_index=False).sum()
-    found[means] = found[means].div(found.comments, axis=0)
+    found = found.copy()
     words = found.expansion.str.split(" ")
     longest = words.map(lambda run: max(map(len, run)))
     repeats_term = [term in run for term, run in zip(found.term, words, strict=True)]

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from sociolect.stages.jargon.running_words import AMPERSAND, APOSTROPHE, RunningWords
+from sociolect.stages.jargon.blocks import Blocks
+from sociolect.stages.jargon.running_words import AMPERSAND, APOSTROPHE, BREAK, RunningWords
 
 MAX_WORDS = 4
 _MIN_COMMENTS = 3
@@ -36,44 +37,59 @@ def edges(words: RunningWords) -> tuple[np.ndarray, np.ndarray]:
     return opens & whole, closes & whole
 
 
-def find_phrases(words: RunningWords) -> pd.DataFrame:
+def find_phrases(blocks: Blocks) -> pd.DataFrame:
     """term, comments and cohesion: the NPMI (Bouma 2009) of a phrase's two parts, at its weakest split."""
-    opens, closes = edges(words)
-    counts = {1: np.bincount(words.ids)[words.ids]}  # by length, of the run that starts at each word
-    starts = np.flatnonzero((counts[1] >= _MIN_COMMENTS) & words.is_original)
-    hashes, found = words.hashes[starts], []
-    joins = ~words.is_one_of(FUNCTION_WORDS - _MAY_JOIN)  # "rule of thumb", but not "give you advice"
+    counts = {1: blocks.tally((words.hashes for words in blocks), _MIN_COMMENTS)}  # by length, then by hash
+    found = []
     for length in range(2, MAX_WORDS + 1):
-        grows = words.continues(starts + length - 1)
-        starts, last = starts[grows], starts[grows] + length - 1
-        hashes = words.extended(hashes[grows], last)
-        codes, _ = pd.factorize(hashes)
-        counts[length] = np.zeros(len(words), np.int64)
-        counts[length][starts] = np.bincount(codes)[codes]
-        frequent = counts[length][starts] >= _MIN_COMMENTS
-
-        whole = frequent & opens[starts] & closes[last]
-        for step in range(1, length - 1):
-            whole &= joins[starts + step]
-        uses = pd.DataFrame({"code": codes[whole], "start": starts[whole]})
-        uses["comment"] = words.comment[uses.start]
-        phrases = uses.drop_duplicates(["code", "comment"]).groupby("code").start.agg(["first", "size"])
-        phrases = phrases[phrases["size"] >= _MIN_COMMENTS]
-        first = phrases["first"].to_numpy()
-        together = counts[length][first] / len(words)
-        apart = np.max(
-            [counts[cut][first] * counts[length - cut][first + cut] for cut in range(1, length)], 0
-        )
-        cohesion = np.log(together * len(words) ** 2 / np.maximum(apart, 1)) / -np.log(together)
-        kept = cohesion >= _MIN_COHESION
-        found.append(
-            pd.DataFrame(
-                {
-                    "term": words.spelled(first[kept], length).to_numpy(zero_copy_only=False),
-                    "comments": phrases["size"].to_numpy()[kept],
-                    "cohesion": np.minimum(cohesion[kept], 1),
-                }
-            )
-        )
-        starts, hashes = starts[frequent], hashes[frequent]
+        runs = (words.hashed(_runs(words, length), length) for words in blocks)
+        counts[length] = blocks.tally(runs, _MIN_COMMENTS)
+        uses = [_possible_phrases(words, length, counts[length].index) for words in blocks]
+        comments = np.bincount(np.concatenate([numbers for numbers, _ in uses]))
+        is_wanted = comments >= _MIN_COMMENTS
+        for words, (numbers, starts) in zip(blocks, uses, strict=True):
+            is_new = is_wanted[numbers] & ~pd.Index(numbers).duplicated()
+            numbers, starts = numbers[is_new], starts[is_new]
+            is_wanted[numbers] = False
+            cohesion = _cohesion(words, starts, length, counts, blocks.size)
+            kept = cohesion >= _MIN_COHESION
+            phrases = {
+                "term": words.spelled(starts[kept], length).to_numpy(zero_copy_only=False),
+                "comments": comments[numbers[kept]],
+                "cohesion": np.minimum(cohesion[kept], 1),
+            }
+            found.append(pd.DataFrame(phrases))
     return pd.concat(found, ignore_index=True)
+
+
+def _runs(words: RunningWords, length: int) -> np.ndarray:
+    """Where `length` words start that no punctuation parts."""
+    is_start = words.is_original.copy()
+    for step in range(1, length):
+        is_start &= np.roll(words.joint != BREAK, -step)  # a block's first word follows a break
+    return np.flatnonzero(is_start)
+
+
+def _possible_phrases(words: RunningWords, length: int, frequent: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+    """Of the `frequent` runs that have a term's form, once a comment: the place in `frequent`, and start."""
+    opens, closes = edges(words)
+    joins = ~words.is_one_of(FUNCTION_WORDS - _MAY_JOIN)  # "rule of thumb", but not "give you advice"
+    starts = _runs(words, length)
+    starts = starts[opens[starts] & closes[starts + length - 1]]
+    for step in range(1, length - 1):
+        starts = starts[joins[starts + step]]
+    numbers = frequent.get_indexer(words.hashed(starts, length))
+    numbers, starts = numbers[numbers >= 0], starts[numbers >= 0]
+    is_repeat = pd.Index(numbers << 32 | words.comment[starts]).duplicated()
+    return numbers[~is_repeat].astype(np.int32), starts[~is_repeat].astype(np.int32)
+
+
+def _cohesion(
+    words: RunningWords, starts: np.ndarray, length: int, counts: dict[int, pd.Series], size: int
+) -> np.ndarray:
+    def share(offset: int, span: int) -> np.ndarray:
+        return counts[span].loc[words.hashed(starts + offset, span)].to_numpy() / size
+
+    together = share(0, length)
+    apart = np.max([share(0, cut) * share(cut, length - cut) for cut in range(1, length)], axis=0)
+    return np.log(together / apart) / -np.log(together)

@@ -17,12 +17,12 @@ JOINT_TEXT = ("", " ", "&", "'")
 _JOINT_OF_MARK = {"-": SPACE, "&": AMPERSAND, "'": APOSTROPHE, "’": APOSTROPHE}
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_COPY_WORDS, _COPY_REPEATS = 8, 3  # people do not write eight words alike three times by chance
+PASSAGE_WORDS = 8
 
 
 @dataclass(frozen=True)
 class RunningWords:
-    """Each array but the last two has one item for each word, in order. Punctuation is only a `joint`."""
+    """Each array but the last three has one item for each word, in order. Punctuation is only a `joint`."""
 
     ids: np.ndarray
     joint: np.ndarray
@@ -30,7 +30,9 @@ class RunningWords:
     sentence: np.ndarray
     in_capitals: np.ndarray  # NTA and BoM, but not McCoy or a word of a shouted passage
     capitalised: np.ndarray
+    is_original: np.ndarray  # false in passages that recur word for word: copypasta, signatures, bots' forms
     vocabulary: pa.Array
+    vocabulary_hashes: np.ndarray  # of the words themselves, so they agree between blocks and machines
     sentences: pa.ListArray  # of the pieces between spaces
 
     def __len__(self) -> int:
@@ -44,12 +46,18 @@ class RunningWords:
 
     @cached_property
     def hashes(self) -> np.ndarray:
-        """Of the words themselves, so they agree between batches and machines."""
-        return pd.util.hash_array(self.vocabulary.to_numpy(zero_copy_only=False), categorize=False)[self.ids]
+        return self.vocabulary_hashes[self.ids]
 
     def extended(self, hashes: np.ndarray, last: np.ndarray) -> np.ndarray:
         """The hashes of word sequences, each with the word at `last` added."""
         return (hashes ^ (hashes >> np.uint64(29))) * _MULTIPLIER + self.hashes[last] + self.joint[last]
+
+    def hashed(self, starts: np.ndarray, length: int) -> np.ndarray:
+        """The hashes of the `length` words from each start."""
+        hashes = self.hashes[starts]
+        for step in range(1, length):
+            hashes = self.extended(hashes, starts + step)
+        return hashes
 
     def continues(self, places: np.ndarray) -> np.ndarray:
         """Whether each place holds a word that no punctuation parts from the one before."""
@@ -63,25 +71,14 @@ class RunningWords:
             parts += [joints, self.vocabulary.take(self.ids[starts + step])]
         return pc.binary_join_element_wise(*parts, "")
 
-    @cached_property
-    def is_original(self) -> np.ndarray:
-        """False inside passages that recur word for word: copypasta, signatures and bots' forms."""
-        count = max(len(self) - _COPY_WORDS + 1, 0)
-        passages = np.zeros(count, np.uint64)
-        for step in range(_COPY_WORDS):
-            passages = passages * _MULTIPLIER + self.hashes[step : step + count]
-        starts = np.flatnonzero(self.comment[:count] == self.comment[_COPY_WORDS - 1 :])
-        copied = starts[repeats(passages[starts]) >= _COPY_REPEATS]
-        original = np.ones(len(self), bool)
-        for step in range(_COPY_WORDS):
-            original[copied + step] = False
-        return original
-
-
-def repeats(values: np.ndarray) -> np.ndarray:
-    """How often each item's value occurs."""
-    codes, _ = pd.factorize(values)
-    return np.bincount(codes)[codes]
+    def passages(self) -> tuple[np.ndarray, np.ndarray]:
+        """The start and hash of every PASSAGE_WORDS words running in a comment, whatever parts them."""
+        count = max(len(self) - PASSAGE_WORDS + 1, 0)
+        hashes = np.zeros(count, np.uint64)
+        for step in range(PASSAGE_WORDS):
+            hashes = hashes * _MULTIPLIER + self.hashes[step : step + count]
+        starts = np.flatnonzero(self.comment[:count] == self.comment[PASSAGE_WORDS - 1 :])
+        return starts, hashes[starts]
 
 
 def read_words(texts: pa.Array | pa.ChunkedArray) -> RunningWords:
@@ -116,11 +113,13 @@ def read_words(texts: pa.Array | pa.ChunkedArray) -> RunningWords:
     return RunningWords(
         ids=ids[source],
         joint=joint,
-        comment=np.repeat(np.arange(len(whole)), comment_sizes)[piece],
-        sentence=(np.cumsum(opens_sentence) - 1)[piece],
+        comment=np.repeat(np.arange(len(whole), dtype=np.int32), comment_sizes)[piece],
+        sentence=(np.cumsum(opens_sentence, dtype=np.int32) - 1)[piece],
         in_capitals=(capitals & ~shouted)[piece],
         capitalised=(matches(r"^[^\pL\pN]*\p{Lu}") & ~capitals)[piece],
+        is_original=np.ones(len(piece), bool),
         vocabulary=vocabulary,
+        vocabulary_hashes=pd.util.hash_array(vocabulary.to_numpy(zero_copy_only=False), categorize=False),
         sentences=pa.ListArray.from_arrays(sentence_starts, pieces),
     )
 

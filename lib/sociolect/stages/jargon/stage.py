@@ -16,19 +16,17 @@ from sociolect.stages.common import scores
 from sociolect.stages.common.background import with_background, with_totals
 from sociolect.stages.corpus.tables import COMMUNITIES, SAMPLE
 from sociolect.stages.jargon import survey
+from sociolect.stages.jargon.blocks import each_community
 from sociolect.stages.jargon.glossary import SENSE_COLUMNS, write_glossary
 from sociolect.stages.jargon.phrases import FUNCTION_WORDS, find_phrases
-from sociolect.stages.jargon.running_words import read_words
 from sociolect.stages.jargon.settings import JargonSettings
 from sociolect.stages.jargon.tables import JARGON
 from sociolect.stages.senses.tables import SENSE_SCORES
 from sociolect.stages.words.tables import WORD_COUNTS
 from sociolect.text.cleaning import PLACEHOLDERS
-from sociolect.text.word_classes import tag_lexicon
+from sociolect.text.tagger import tag_lexicon
 from sociolect.warehouse.batches import each_group
 
-# Blocks follow from the sample alone, so results are the same on any cluster, and no task holds a community.
-BLOCK_COMMENTS = 20_000
 _COMMENTS_PER_TASK = 200_000
 _WORDS, _PHRASES, _SENSES = 1500, 1000, 500  # candidates of each community
 _TERM = ["community", "term"]
@@ -55,15 +53,15 @@ def run(job: Job, settings: JargonSettings) -> None:
     with job.step("finding phrases"):
         background = with_background(job, WORD_COUNTS)
         found = _words(counts, background, settings).unionByName(
-            _phrases(_in_blocks(sample, tasks)), allowMissingColumns=True
+            _phrases(_by_community(sample, tasks)), allowMissingColumns=True
         )
         candidates = job.materialise(found.join(_senses(job), _TERM, "full"), folder)
     with job.step("counting terms in every community"):
-        blocks = _in_blocks(with_background(job, SAMPLE), tasks)
-        surveyed = job.materialise(_survey(blocks, folder))
+        comments = _by_community(with_background(job, SAMPLE), tasks)
+        surveyed = job.materialise(_survey(comments, folder))
     with job.step("ranking terms"):
         is_total = F.col("community").isNull()
-        overall = surveyed.where(is_total).groupBy("term").agg(F.sum("counted").alias("overall"))
+        overall = surveyed.where(is_total).groupBy("term").agg(F.sum("users").alias("overall"))
         rows = surveyed.where(~is_total).join(overall, "term").join(candidates, _TERM, "left")
         job.write(JARGON, _glossaries(rows, tasks, settings))
     written = job.read_rows(JARGON, ["community"]).community
@@ -72,11 +70,10 @@ def run(job: Job, settings: JargonSettings) -> None:
         job.note(f"No term stands out from the other communities in {', '.join(without)}.")
 
 
-def _in_blocks(sample: DataFrame, tasks: int) -> DataFrame:
+def _by_community(sample: DataFrame, tasks: int) -> DataFrame:
     day = F.floor(F.unix_seconds("created_at") / 86_400)  # in UTC, whatever the session's zone
     comments = sample.select(
         "community",
-        F.floor((F.col("position") - 1) / BLOCK_COMMENTS).alias("block"),
         "position",
         "id",
         F.xxhash64(F.coalesce("author_id", "id")).alias("user"),
@@ -84,9 +81,7 @@ def _in_blocks(sample: DataFrame, tasks: int) -> DataFrame:
         F.coalesce(day, F.lit(0)).alias("day"),
         "text",
     )
-    return comments.repartition(2 * tasks, "community", "block").sortWithinPartitions(
-        "community", "block", "position"
-    )
+    return comments.repartition(2 * tasks, "community").sortWithinPartitions("community", "position")
 
 
 def _best(rows: DataFrame, merit: Column, count: int) -> DataFrame:
@@ -108,18 +103,13 @@ def _words(counts: DataFrame, background: DataFrame, settings: JargonSettings) -
     return _best(words.where(npmi > 0), npmi, _WORDS).select(*_TERM)
 
 
-def _phrases(blocks: DataFrame) -> DataFrame:
+def _phrases(comments: DataFrame) -> DataFrame:
     def find(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for comments in each_group(batches, ["community", "block"]):
-            if len(found := find_phrases(read_words(comments["text"]))):
-                yield pa.record_batch(
-                    found.assign(community=comments["community"][0].as_py()).to_dict("list")
-                )
+        for community, blocks in each_community(batches):
+            if len(found := find_phrases(blocks)):
+                yield pa.record_batch(found.assign(community=community).to_dict("list"))
 
-    found = blocks.mapInArrow(find, "term string, comments long, cohesion double, community string")
-    phrases = found.groupBy(_TERM).agg(
-        F.sum("comments").alias("comments"), F.max("cohesion").alias("cohesion")
-    )
+    phrases = comments.mapInArrow(find, "term string, comments long, cohesion double, community string")
     return _best(phrases, F.col("cohesion") ** 2 * F.log("comments"), _PHRASES).drop("comments")
 
 
@@ -139,11 +129,11 @@ def _load_survey(folder: UPath) -> survey.Survey:
     return survey.Survey(pq.read_table(folder.path, columns=_TERM, filesystem=folder.fs))
 
 
-def _survey(blocks: DataFrame, candidates: UPath) -> DataFrame:
+def _survey(comments: DataFrame, candidates: UPath) -> DataFrame:
     def count(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        return _load_survey(candidates).run(each_group(batches, ["community", "block"]))
+        return _load_survey(candidates).run(each_community(batches))
 
-    return blocks.mapInArrow(count, from_arrow_schema(survey.SCHEMA))
+    return comments.mapInArrow(count, from_arrow_schema(survey.SCHEMA))
 
 
 def _glossaries(rows: DataFrame, tasks: int, settings: JargonSettings) -> DataFrame:
@@ -154,8 +144,8 @@ def _glossaries(rows: DataFrame, tasks: int, settings: JargonSettings) -> DataFr
 
     def rank(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         words = frozenset(dictionary.split("\n"))
-        for blocks in each_group(batches, ["community"]):
-            if len(entries := write_glossary(blocks, words, settings)):
+        for surveyed in each_group(batches, ["community"]):
+            if len(entries := write_glossary(surveyed, words, settings)):
                 arrays = [
                     pa.array(entries.get(f.name, [None] * len(entries)), f.type, from_pandas=True)
                     for f in arrow_schema

@@ -1,19 +1,23 @@
-"""The pass that counts every candidate in every block, and describes each community's own."""
+"""The pass that counts every candidate in every community, and describes each community's own."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sociolect.stages.jargon.blocks import Blocks, is_first, sorted_together
+from sociolect.stages.jargon.evidence import weigh_evidence
 from sociolect.stages.jargon.expansions import find_expansions
-from sociolect.stages.jargon.running_words import read_words
-from sociolect.stages.jargon.uses import SOURCES, Terms, count_users, describe_uses
+from sociolect.stages.jargon.phrases import MAX_WORDS
+from sociolect.stages.jargon.uses import Terms, best_examples, describe_uses, find_examples
 
-ALL_WORDS = ""  # the term of the rows that count running words, and list a block's threads and days
+ALL_WORDS = ""  # the term of the rows whose `users` counts running words
 
-_EXAMPLE = pa.struct({"flaws": pa.int64(), "id": pa.string(), "text": pa.string()})
+_MARKS = ["in_capitals", "inside_sentence", "capitalised"]
+_EXAMPLE = pa.struct({"id": pa.string(), "text": pa.string()})
 _EXPANSION = pa.struct(
     {"expansion": pa.string()}
     | dict.fromkeys(("comments", "together", "defined"), pa.int64())
@@ -21,10 +25,10 @@ _EXPANSION = pa.struct(
 )
 SCHEMA = pa.schema(
     dict.fromkeys(("community", "term"), pa.string())
-    | dict.fromkeys(("block", "counted", "in_capitals", "inside_sentence", "capitalised"), pa.int64())
-    | dict.fromkeys(SOURCES, pa.list_(pa.int64()))
+    | dict.fromkeys(("users", "comments", "threads", "days", "support", *_MARKS), pa.int64())
     | {"examples": pa.list_(_EXAMPLE), "expansions": pa.list_(_EXPANSION)}
 )
+_USES_AT_ONCE = 1_000_000  # weighing takes several copies of them
 
 
 class Survey:
@@ -40,55 +44,78 @@ class Survey:
             for name, terms in zip(lists["community"], lists["term_list"], strict=True)
         }
 
-    def run(self, blocks: Iterable[pa.Table]) -> Iterator[pa.RecordBatch]:
-        """A row for each block and own term; then, with no community, each term's total over these blocks.
+    def run(self, communities: Iterable[tuple[str, Blocks]]) -> Iterator[pa.RecordBatch]:
+        """A row for each community and own term; then, with no community, each term's users in them all.
 
-        A block has community, block, id, user, thread, day and text. `counted` is its users of the term.
+        The comments have id, user, thread and day. A thread or day that is not known is 0.
         """
         totals, size = np.zeros(len(self.names), np.int64), 0
-        for comments in blocks:
-            words = read_words(comments["text"])
-            found = self.terms.find(words)
-            users = count_users(found, words, comments, len(self.names))
-            totals, size = totals + users, size + len(words)
-            labels = {name: comments[name][0] for name in ("community", "block")}
-            if (own := self.own.get(labels["community"].as_py())) is None:
-                continue
-            sources = {name: [pc.unique(comments[name]).to_numpy()] for name in ("thread", "day")}
-            yield from _conformed(pa.table({"term": [ALL_WORDS], "counted": [len(words)], **sources}), labels)
-            found = found[np.isin(found.term, own)]
-            if len(found):
-                described = describe_uses(found, words, comments)
-                numbers = described["term"].to_numpy()
-                expansions = find_expansions(words, found.assign(term=self.names[found.term]))
-                added = {
-                    "term": self.terms.names.take(numbers),
-                    "counted": users[numbers],
-                    "expansions": _by_term(expansions, self.names[numbers]),
-                }
-                yield from _conformed(
-                    pa.table({name: described[name] for name in described.schema.names} | added), labels
-                )
+        for community, blocks in communities:
+            users, found = self._search(blocks, self.own.get(community, np.zeros(0, int)))
+            totals, size = totals + users, size + blocks.size
+            if community in self.own:
+                yield _batch({"community": [community], "term": [ALL_WORDS], "users": [blocks.size]})
+            if any(map(len, found)):
+                described = self._describe(blocks, found)
+                yield _batch(described | {"community": [community] * len(described["term"])})
         used = np.flatnonzero(totals)
-        names = pa.concat_arrays([self.terms.names.take(used), pa.array([ALL_WORDS])])
-        yield from _conformed(pa.table({"term": names, "counted": np.append(totals[used], size)}), {})
+        yield _batch({"term": [*self.names[used], ALL_WORDS], "users": [*totals[used], size]})
+
+    def _search(self, blocks: Blocks, own: np.ndarray) -> tuple[np.ndarray, list[pd.DataFrame]]:
+        """Every term's users, and where in each block the `own` terms stand."""
+        users, _ = pd.factorize(blocks.comments["user"].to_numpy())
+        own_found = []
+
+        def terms_and_users() -> Iterator[np.ndarray]:
+            for words in blocks:
+                found = self.terms.find(words)
+                own_found.append(found[np.isin(found.term, own)].astype(np.int32))
+                yield pd.unique(found.term.to_numpy() << 32 | users[words.comment[found.start]])
+
+        pairs = sorted_together(terms_and_users(), MAX_WORDS * blocks.size)
+        bounds = np.arange(len(self.names) + 1, dtype=np.uint64) << 32
+        return np.diff(np.searchsorted(pairs[is_first(pairs)], bounds)), own_found
+
+    def _describe(self, blocks: Blocks, found: list[pd.DataFrame]) -> dict[str, Any]:
+        expansions = find_expansions(blocks, found, self.names)
+        uses, examples = [], pd.DataFrame()
+        for words, in_block in zip(blocks, found, strict=True):
+            if len(in_block):
+                described = describe_uses(in_block, words)
+                examples = best_examples(pd.concat([examples, find_examples(described, words)]))
+                uses.append(described.drop(columns="sentence"))
+        evidence = _evidence(uses, blocks.comments)
+        terms = self.names[evidence.index]
+        ids = blocks.comments["id"].take(examples.comment.to_numpy()).to_numpy()
+        return dict(evidence.items()) | {
+            "term": terms,
+            "examples": _by_term(examples.assign(term=self.names[examples.term], id=ids), terms, _EXAMPLE),
+            "expansions": _by_term(expansions, terms, _EXPANSION),
+        }
 
 
-def _by_term(expansions: pd.DataFrame, terms: np.ndarray) -> pa.ListArray:
-    rows = pd.Index(terms).get_indexer(expansions.term)
-    ordered = expansions.iloc[np.argsort(rows, kind="stable")]
-    items = pa.StructArray.from_arrays(
-        [pa.array(ordered[f.name], f.type) for f in _EXPANSION], fields=list(_EXPANSION)
-    )
-    offsets = np.append(0, np.cumsum(np.bincount(rows, minlength=len(terms))))
+def _evidence(uses_of_blocks: list[pd.DataFrame], comments: pa.Table) -> pd.DataFrame:
+    sources = {name: comments[name].to_numpy() for name in ("user", "thread", "day")}
+    known = {name: int(np.count_nonzero(pd.unique(sources[name]))) for name in ("thread", "day")}
+    parts, weighed = 1 + sum(map(len, uses_of_blocks)) // _USES_AT_ONCE, []
+    for part in range(parts):
+        uses = pd.concat(rows[rows.term % parts == part] for rows in uses_of_blocks)
+        if len(uses):
+            uses = uses.assign(**{name: values[uses.comment] for name, values in sources.items()})
+            weighed.append(weigh_evidence(uses, known).join(uses.groupby("term")[_MARKS].sum()))
+    return pd.concat(weighed)
+
+
+def _by_term(rows: pd.DataFrame, terms: np.ndarray, item: pa.StructType) -> pa.ListArray:
+    places = pd.Index(terms).get_indexer(rows.term)
+    ordered = rows.iloc[np.argsort(places, kind="stable")]
+    items = pa.StructArray.from_arrays([pa.array(ordered[f.name], f.type) for f in item], fields=list(item))
+    offsets = np.append(0, np.cumsum(np.bincount(places, minlength=len(terms))))
     return pa.ListArray.from_arrays(offsets.astype(np.int32), items)
 
 
-def _conformed(rows: pa.Table, labels: dict[str, pa.Scalar]) -> list[pa.RecordBatch]:
-    columns = [
-        rows[f.name]
-        if f.name in rows.schema.names
-        else pa.repeat(labels.get(f.name, pa.scalar(None, f.type)), len(rows))
-        for f in SCHEMA
-    ]
-    return pa.table(columns, SCHEMA.names).cast(SCHEMA).to_batches()
+def _batch(columns: dict[str, Any]) -> pa.RecordBatch:
+    """With nulls in the other columns."""
+    nulls = [None] * len(columns["term"])
+    arrays = [pa.array(columns.get(f.name, nulls), f.type, from_pandas=True) for f in SCHEMA]
+    return pa.record_batch(arrays, schema=SCHEMA)

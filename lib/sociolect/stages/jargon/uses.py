@@ -1,4 +1,4 @@
-"""Where the candidate terms occur in a block of one community's comments."""
+"""Where the candidate terms occur in a community's comments, and in what words."""
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,6 @@ import pyarrow.compute as pc
 from sociolect.stages.jargon.phrases import MAX_WORDS
 from sociolect.stages.jargon.running_words import AMPERSAND, APOSTROPHE, RunningWords, read_words
 
-# Each has one item for each comment that uses the term. A thread or day that is not known is 0.
-SOURCES = ("user", "thread", "day", "before", "after")
 _EXAMPLES = 5
 _BEST_EXAMPLE_WORDS = 16
 _WORDING_REACH = 3  # words on each side; one fewer for a phrase
@@ -45,39 +43,36 @@ class Terms:
         return pd.concat(found, ignore_index=True)
 
 
-def count_users(found: pd.DataFrame, words: RunningWords, comments: pa.Table, terms: int) -> np.ndarray:
-    """For each of the terms, its users in this block."""
-    users, _ = pd.factorize(comments["user"].to_numpy())
-    pairs = users[words.comment[found.start]].astype(np.int64) * terms + found.term.to_numpy()
-    return np.bincount(pd.unique(pairs) % max(terms, 1), minlength=terms)
-
-
-def describe_uses(found: pd.DataFrame, words: RunningWords, comments: pa.Table) -> pa.Table:
-    """A row for each term of `found`, in order: who used it where and when, its capitals, and examples."""
+def describe_uses(found: pd.DataFrame, words: RunningWords) -> pd.DataFrame:
+    """A row for a term's first use in each comment: the wording around it, its capitals and its sentence."""
     uses = found.assign(comment=words.comment[found.start]).sort_values(["term", "start"])
     uses = uses.drop_duplicates(["term", "comment"])
-    start, comment = uses.start.to_numpy(), uses.comment.to_numpy()
-    last = start + uses.length.to_numpy() - 1
-    terms, group, sizes = np.unique(uses.term.to_numpy(), return_inverse=True, return_counts=True)
-    offsets = np.append(0, np.cumsum(sizes)).astype(np.int32)
-
-    def total(flags: np.ndarray) -> np.ndarray:
-        return np.bincount(group[flags], minlength=len(terms))
-
-    sources = {name: comments[name].to_numpy()[comment] for name in SOURCES[:3]}
-    length = uses.length.to_numpy()
-    sources |= {"before": _wording(words, start, -1, length), "after": _wording(words, last, 1, length)}
+    start, length = uses.start.to_numpy(), uses.length.to_numpy()
+    last = start + length - 1
     inside = (np.diff(words.sentence, prepend=-1) == 0)[last]  # a sentence's first capital says nothing
-    return pa.table(
-        {
-            "term": terms,
-            **{name: pa.ListArray.from_arrays(offsets, values) for name, values in sources.items()},
-            "in_capitals": total(words.in_capitals[start] & words.in_capitals[last]),
-            "inside_sentence": total(inside),
-            "capitalised": total(inside & words.capitalised[last]),
-            "examples": _examples(words, comments, start, group, offsets),
-        }
+    return uses[["term", "comment"]].assign(
+        before=_wording(words, start, -1, length),
+        after=_wording(words, last, 1, length),
+        in_capitals=words.in_capitals[start] & words.in_capitals[last],
+        inside_sentence=inside,
+        capitalised=inside & words.capitalised[last],
+        sentence=words.sentence[start],
     )
+
+
+def find_examples(uses: pd.DataFrame, words: RunningWords) -> pd.DataFrame:
+    """For each term, the sentences that read best alone: of middling length, and mostly words."""
+    word_count = np.bincount(words.sentence)[uses.sentence]
+    piece_count = np.diff(words.sentences.offsets.to_numpy())[uses.sentence]
+    flaws = np.abs(word_count - _BEST_EXAMPLE_WORDS) // 4 + 2 * np.abs(piece_count - word_count)
+    best = best_examples(uses[["term", "comment", "sentence"]].assign(flaws=flaws))
+    texts = pc.binary_join(words.sentences.take(best.pop("sentence").to_numpy()), " ")
+    return best.assign(text=texts.to_numpy(zero_copy_only=False))
+
+
+def best_examples(examples: pd.DataFrame) -> pd.DataFrame:
+    """Of equally good ones, those drawn first."""
+    return examples.sort_values(["flaws", "comment"]).groupby("term").head(_EXAMPLES).copy()
 
 
 def _wording(words: RunningWords, edge: np.ndarray, direction: int, length: np.ndarray) -> np.ndarray:
@@ -91,25 +86,3 @@ def _wording(words: RunningWords, edge: np.ndarray, direction: int, length: np.n
         hashes = hashes * np.uint64(31) + words.hashes.take(places, mode="clip") * within
         seen += within
     return (hashes * (seen + length >= _WORDING_REACH) * (seen > 0)).view(np.int64)
-
-
-def _examples(
-    words: RunningWords, comments: pa.Table, start: np.ndarray, group: np.ndarray, offsets: np.ndarray
-) -> pa.ListArray:
-    """For each term, the sentences that read best alone: of middling length, and mostly words."""
-    sentence = words.sentence[start]
-    word_count = np.bincount(words.sentence)[sentence]
-    piece_count = np.diff(words.sentences.offsets.to_numpy())[sentence]
-    flaws = np.abs(word_count - _BEST_EXAMPLE_WORDS) // 4 + 2 * np.abs(piece_count - word_count)
-    order = np.lexsort((flaws, group))
-    best = order[np.arange(len(order)) - offsets[group] < _EXAMPLES]
-    examples = pa.StructArray.from_arrays(
-        [
-            pa.array(flaws[best], pa.int64()),
-            comments["id"].take(words.comment[start[best]]).combine_chunks(),
-            pc.binary_join(words.sentences.take(sentence[best]), " "),
-        ],
-        ["flaws", "id", "text"],
-    )
-    ends = np.cumsum(np.minimum(np.diff(offsets), _EXAMPLES))
-    return pa.ListArray.from_arrays(np.append(0, ends).astype(np.int32), examples)
