@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
@@ -36,8 +34,8 @@ def analyse(
 ) -> Rows:
     """`batches` are as `Text` takes them. Training takes about `max_words` at most; the tests take all."""
     settings = trainer.settings
-    with TemporaryDirectory(prefix="sociolect-bias-") as folder:
-        text = Text(batches, Path(folder))
+    with trainer.folder() as folder:
+        text = Text(batches, folder)
         read = {"words": text.counts.sum(), "users": text.user_count}
         if read["words"] < settings.min_words:
             reason = (

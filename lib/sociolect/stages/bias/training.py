@@ -1,10 +1,12 @@
 """Skip-gram models of a community's text, and of random halves of its users."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 import numpy as np
@@ -66,7 +68,7 @@ def write_corpora(text: Text, settings: BiasSettings, seed: int, max_words: floa
     return corpora
 
 
-class Trainer(CallbackAny2Vec):
+class Trainer:
     """Trains a model on each of `threads` at once, in the order in which they were asked for.
 
     A model has one worker, which makes gensim repeatable. From a file it trains without the GIL.
@@ -76,12 +78,27 @@ class Trainer(CallbackAny2Vec):
         self.settings = settings
         self.words_done = 0  # over all epochs
         self._pool, self._stopped = ThreadPoolExecutor(threads), False
+        self._models: defaultdict[Path, list[Future]] = defaultdict(list)  # by the folder of their corpus
+        self._given_up: set[Path] = set()
+
+    @contextmanager
+    def folder(self) -> Iterator[Path]:
+        """For one community's corpora. It outlasts their models: gensim reads a missing file for ever."""
+        with TemporaryDirectory(prefix="sociolect-bias-") as name:
+            try:
+                yield Path(name)
+            finally:
+                self._given_up.add(Path(name))
+                for begun in [model for model in self._models.pop(Path(name), []) if not model.cancel()]:
+                    begun.exception()  # waits for the end of its epoch
 
     def submit(
         self, corpus: Corpus, frequencies: dict[str, int], use: Callable[[KeyedVectors], T]
     ) -> Future[T]:
         """Train on the words of `frequencies`, and keep only what `use` makes of the model."""
-        return self._pool.submit(lambda: use(self._train(corpus, frequencies)))
+        model = self._pool.submit(lambda: use(self._train(corpus, frequencies)))
+        self._models[corpus.path.parent].append(model)
+        return model
 
     def __enter__(self) -> "Trainer":
         return self
@@ -90,9 +107,9 @@ class Trainer(CallbackAny2Vec):
         self._stopped = True  # after an error or Ctrl-C, no thread goes on past its epoch
         self._pool.shutdown(cancel_futures=True)
 
-    def on_epoch_end(self, model: Word2Vec) -> None:
-        self.words_done += model.corpus_total_words
-        if self._stopped:
+    def _after_epoch(self, corpus: Corpus) -> None:
+        self.words_done += corpus.size
+        if self._stopped or corpus.path.parent in self._given_up:
             raise CancelledError
 
     def _train(self, corpus: Corpus, frequencies: dict[str, int]) -> KeyedVectors:
@@ -107,15 +124,22 @@ class Trainer(CallbackAny2Vec):
             seed=corpus.seed,
         )
         model.build_vocab_from_freq(dict(frequencies))
-        model.corpus_total_words = corpus.size
         if corpus.size:
             model.train(
                 corpus_file=str(corpus.path),
                 total_words=corpus.size,
                 epochs=corpus.epochs,
-                callbacks=[self],
+                callbacks=[_AfterEpoch(lambda: self._after_epoch(corpus))],
             )
         return model.wv
+
+
+@dataclass
+class _AfterEpoch(CallbackAny2Vec):
+    call: Callable[[], None]
+
+    def on_epoch_end(self, model: Word2Vec) -> None:
+        self.call()
 
 
 def _rates(text: Text, is_target: np.ndarray, max_words: float) -> tuple[float, float]:

@@ -1,5 +1,7 @@
 """One community's work, from the text that Spark left in the scratch folder to rows and models beside it."""
 
+import hashlib
+import re
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +25,7 @@ from sociolect.stages.bias.tables import BIAS_SUMMARIES
 from sociolect.stages.bias.training import Trainer
 
 _ENCODER = msgspec.json.Encoder(enc_hook=lambda number: number.item())
+_MAX_FILE_NAME = 255  # bytes, on all common file systems
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,14 @@ class Worker:
     seed: int
 
     def work(self, slot: int, trainer: Trainer) -> bool:
-        """Returns whether any comparison could be made."""
+        """Returns whether any comparison could be made. An error ends the whole stage."""
+        try:
+            return self._work(slot, trainer)
+        except Exception as error:
+            error.add_note(f"This happened in the bias analysis of {self.allowances[slot].community}.")
+            raise
+
+    def _work(self, slot: int, trainer: Trainer) -> bool:
         allowance = self.allowances[slot]
         if allowance.words and not allowance.trained:
             rows = without_model("larger communities took all of bias.total_words", self.settings)
@@ -57,7 +67,7 @@ class Worker:
             yield pa.concat_tables(parts).sort_by([("user", "ascending"), ("id", "ascending")])
 
     def _save(self, community: str, model: KeyedVectors, number: int) -> str:
-        name = quote(community, safe="") + (f".half-{number}" if number else "") + ".kv"
+        name = model_file(community, number, self.settings.save_resamples)
         (self.scratch / "models").mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory() as folder:  # gensim seeks, which some stores cannot
             local = Path(folder, "model")
@@ -65,3 +75,12 @@ class Worker:
             with local.open("rb") as source, (self.scratch / "models" / name).open("wb") as target:
                 shutil.copyfileobj(source, target)
         return f"{self.models}/{name}"
+
+
+def model_file(community: str, number: int, with_halves: bool) -> str:
+    """The name, percent-encoded. If that is too long or could be another's half, its start and a hash."""
+    ending = (f".half-{number}" if number else "") + ".kv"
+    name = quote(community, safe="") + ending
+    if len(name) <= _MAX_FILE_NAME and not (with_halves and re.search(r"\.half-\d+$", community)):
+        return name
+    return f"{quote(community[:16], safe='')}@{hashlib.sha256(community.encode()).hexdigest()[:16]}{ending}"
