@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,12 +14,14 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 from upath import UPath
 
-from sociolect.core.errors import SociolectError
+from sociolect.core.errors import SociolectError, explained
 from sociolect.stages.senses.pieces import Splitter
 from sociolect.warehouse.paths import locate
 
 _MAX_PIECES = 512
 _SUFFIXES = (".json", ".txt", ".safetensors", ".bin")
+_VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model")
+_HUB_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -35,16 +38,26 @@ class Source:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
-            name = self._local_copy() if "://" in self.name else self.name
-            revision = {} if Path(name).is_dir() else {"revision": self.revision}
-            return auto_class.from_pretrained(name, **revision, **options)
+            if "://" in self.name or Path(self.name).is_dir():
+                folder = self._local_copy() if "://" in self.name else self.name
+                return auto_class.from_pretrained(folder, **options)
+            cached = _cached(self.name, self.revision)
+            # Without a vocabulary's file transformers would not fail, but make up an empty one.
+            if cached and any(any(cached.glob(pattern)) for pattern in _VOCABULARIES):
+                with suppress(OSError):  # the weights may be yet to fetch
+                    return auto_class.from_pretrained(cached, **options)
+            _require_on_hub(self.name, self.revision)
+            with explained("HF_HOME"):
+                return auto_class.from_pretrained(self.name, revision=self.revision, **options)
         except (OSError, ValueError) as error:
             raise SociolectError(f"Cannot load the encoder {self.name}: {error}") from error
 
     def _local_copy(self) -> Path:
         """Fetched once for each machine, whose workers share it."""
-        folder = user_cache_path("sociolect", ensure_exists=True) / f"encoder-{self.revision}"
-        with FileLock(folder.with_suffix(".lock")):
+        folder = user_cache_path("sociolect") / f"encoder-{self.revision}"
+        if folder.exists():  # no lock, since the cache may be read-only
+            return folder
+        with explained("XDG_CACHE_HOME"), FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
                 with TemporaryDirectory(dir=folder.parent) as unfinished:
                     _copy(locate(self.name), UPath(unfinished, "files"))
@@ -63,7 +76,7 @@ class Source:
 
 
 def find(name: str, revision: str | None = None) -> Source:
-    """Pin a model's name, and a branch, tag or commit if given, to what they stand for now."""
+    """Pin a model's name, and a branch or tag if given, to the cached commit, or else to the hub's."""
     from huggingface_hub import hf_hub_download
 
     folder = locate(name)
@@ -71,7 +84,11 @@ def find(name: str, revision: str | None = None) -> Source:
         if "://" in name or folder.is_dir():
             name, config, revision = str(folder), folder / "config.json", _digest(folder)
         else:
-            config = UPath(hf_hub_download(name, "config.json", revision=revision))
+            if not (cached := _cached(name, revision)):
+                _require_on_hub(name, revision)
+                with explained("HF_HOME"):
+                    cached = Path(hf_hub_download(name, "config.json", revision=revision)).parent
+            config = UPath(cached, "config.json")
             revision = config.parent.name
         fields = json.loads(config.read_text())
     except (OSError, ValueError) as error:
@@ -86,19 +103,34 @@ def find(name: str, revision: str | None = None) -> Source:
 
 
 def stage(source: Source, destination: str) -> UPath:
-    """Copy the encoder to where executors can read it without the internet. Returns its folder there."""
-    from huggingface_hub import snapshot_download
-
+    """Copy an encoder, once loaded, to where executors can read it without the internet."""
     folder = locate(destination) / source.name.rpartition("/")[2]
-    if "://" in source.name or Path(source.name).is_dir():
-        _copy(locate(source.name), folder)
-    else:  # a repository may hold the same weights in five formats
-        wanted = ["*.json", "*.txt", "*.safetensors"]
-        files = snapshot_download(
-            source.name, revision=source.revision, allow_patterns=wanted, ignore_patterns="*/*"
-        )
-        _copy(UPath(files), folder)
+    is_folder = "://" in source.name or Path(source.name).is_dir()
+    _copy(locate(source.name if is_folder else str(_cached(source.name, source.revision))), folder)
     return folder
+
+
+def _cached(name: str, revision: str | None) -> Path | None:
+    """The revision's folder in the hub's cache, which may not yet hold all of its files."""
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json", revision=revision)
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def _require_on_hub(name: str, revision: str | None) -> None:
+    """One short request. A download would try again and again for each file, for minutes in all."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    try:
+        get_hf_file_metadata(hf_hub_url(name, "config.json", revision=revision), timeout=_HUB_SECONDS)
+    except Exception as error:  # its HTTP client's errors share no other class with its own
+        why = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise SociolectError(
+            f"senses.model: {name} is no model folder, is not fully downloaded, and could not be had from "
+            f"the Hugging Face hub ({why}). Check the name and the network, or use a copy that "
+            "`sociolect fetch --to` has made on another machine."
+        ) from error
 
 
 @lru_cache(maxsize=1)
