@@ -1,14 +1,11 @@
 """The statistics of the social stage, without Spark."""
 
-from unittest.mock import patch
-
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.proportion import proportion_confint
 
@@ -29,12 +26,10 @@ def profiles(count):
     return rows.assign(distinctiveness=score, word_part=score, sense_part=np.nan, topic=topic)
 
 
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
-def test_holm(p_values):
-    corrected = findings.holm(pd.Series([*p_values, np.nan]))
-    with patch("gc.collect"):  # statsmodels calls it every time, which takes a second beside PyTorch
-        expected = multipletests(p_values, method="holm")[1]
-    assert corrected[:-1].tolist() == pytest.approx(expected.tolist())
+def test_holm_passes_over_missing_p_values():
+    corrected = findings.holm(pd.Series([0.04, np.nan, 0.01, 0.03]))
+    assert corrected.tolist() == pytest.approx([0.06, np.nan, 0.03, 0.06], nan_ok=True)
+    assert findings.holm(pd.Series([np.nan])).isna().all()
 
 
 def test_the_interval_is_wilsons():
@@ -71,7 +66,7 @@ def test_regressions_and_their_collinearity():
     ("rows", "reason"),
     [
         (profiles(7), "there are 7"),
-        (profiles(40).assign(density=np.nan), "density"),
+        (profiles(40).assign(**dict.fromkeys(findings.ATTRIBUTES, np.nan)), "no community has a figure"),
         (profiles(40).assign(loyalty=1), "the same"),
     ],
 )
@@ -79,6 +74,18 @@ def test_a_regression_that_cannot_be_made_says_why(rows, reason):
     fitted = findings.regressions(rows, ["tv"])
     assert fitted.reason.str.contains(reason).all()
     assert "coefficient" not in fitted
+
+
+@pytest.mark.parametrize("lacking", [["loyalty"], ["loyalty", "density"]])
+def test_an_attribute_that_no_community_has_is_left_out_of_the_regressions(lacking):
+    rows = profiles(80).assign(**dict.fromkeys(lacking))
+    fitted = findings.regressions(rows, ["tv"]).set_index("term")
+    assert fitted.reason["loyalty"].str.contains("figure for loyalty").tolist() == [True, True]
+    assert fitted.coefficient[lacking].isna().all()
+    others = fitted.drop(lacking)
+    assert others.reason.isna().all()
+    assert (others.communities == 80).all()
+    assert (others.high["size"] < 0).all()
 
 
 def test_topic_means():

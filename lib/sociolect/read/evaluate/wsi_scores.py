@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import entr
+from sklearn.metrics import adjusted_rand_score, pair_confusion_matrix, v_measure_score
 
 _BINS = 10
 
 
 def hard_scores(lemmas: Sequence[tuple[np.ndarray, np.ndarray]]) -> dict[str, float]:
     """Paired F, V-measure and ARI of each lemma's (gold, found) labels, averaged by instance count."""
-    scores = [_of_contingency(_contingency(gold, found)) for gold, found in lemmas]
+    scores = [
+        [score(*labels) for score in (_paired_f, v_measure_score, adjusted_rand_score)] for labels in lemmas
+    ]
     paired_f, v_measure, ari = np.average(scores, axis=0, weights=[len(gold) for gold, _ in lemmas]).tolist()
     return {"paired_f": paired_f, "v_measure": v_measure, "ari": ari}
 
@@ -38,24 +41,10 @@ def one_hot(labels: np.ndarray) -> np.ndarray:
     return (labels[:, None] == np.unique(labels)).astype(float)
 
 
-def _contingency(gold: np.ndarray, found: np.ndarray) -> np.ndarray:
-    (_, rows), (_, columns) = np.unique(gold, return_inverse=True), np.unique(found, return_inverse=True)
-    table = np.zeros((rows.max() + 1, columns.max() + 1))
-    np.add.at(table, (rows, columns), 1)
-    return table
-
-
-def _of_contingency(table: np.ndarray) -> tuple[float, float, float]:
-    margins = (table, table.sum(axis=1), table.sum(axis=0))
-    both, gold, found, pairs = (float(np.sum(n * (n - 1)) / 2) for n in (*margins, table.sum()))
-    joint, of_gold, of_found = (float(entr(n / table.sum()).sum()) for n in margins)
-    by_chance = gold * found / pairs if pairs else 0
-    best = (gold + found) / 2 - by_chance
-    return (
-        2 * both / (gold + found) if gold + found else 1.0,
-        max(0.0, 2 * (1 - joint / (of_gold + of_found))) if of_gold + of_found else 1.0,
-        (both - by_chance) / best if best else 1.0,
-    )
+def _paired_f(gold: np.ndarray, found: np.ndarray) -> float:
+    """F1 over the pairs of instances that share a sense."""
+    (_, only_found), (only_gold, both) = pair_confusion_matrix(gold, found)
+    return 2 * both / (2 * both + only_gold + only_found) if both + only_gold + only_found else 1.0
 
 
 def _b_cubed(gold: np.ndarray, found: np.ndarray) -> tuple[float, float]:

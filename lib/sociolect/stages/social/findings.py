@@ -25,8 +25,11 @@ _MIN_PER_TERM = 4
 
 def holm(p_values: pd.Series) -> pd.Series:
     """Holm's (1979) step-down correction, over the p-values that are not missing."""
-    ordered = p_values.dropna().sort_values()
-    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)
+    from statsmodels.stats.multitest import multipletests
+
+    given = p_values.dropna().astype(float)
+    corrected = multipletests(given, method="holm")[1] if len(given) else given
+    return pd.Series(corrected, given.index).reindex(p_values.index)
 
 
 def u_test(first: pd.Series, second: pd.Series, alternative: str) -> dict[str, float]:
@@ -70,6 +73,18 @@ def regressions(profiles: pd.DataFrame, flagged_topics: Collection[str]) -> pd.D
 
 
 def _regress(profiles: pd.DataFrame, terms: list[str]) -> pd.DataFrame:
+    """An attribute that no community has is left out, and its row says so."""
+    lacking = [name for name in ATTRIBUTES if profiles[name].isna().all()]
+    if len(lacking) in (0, len(ATTRIBUTES)):
+        return _fit(profiles, terms)
+    rows = _fit(profiles, [term for term in terms if term not in lacking])
+    left_out = pd.DataFrame(
+        {"communities": 0, "reason": [_too_few(profiles, [n], 1) for n in lacking]}, lacking
+    )
+    return pd.concat([rows, left_out]).loc[["intercept", *terms]]
+
+
+def _fit(profiles: pd.DataFrame, terms: list[str]) -> pd.DataFrame:
     known = profiles[["distinctiveness", *terms]].dropna().astype(float)
     rows = pd.DataFrame({"communities": len(known)}, ["intercept", *terms])
     if reason := _too_few(profiles, list(known), _MIN_PER_TERM * len(terms)):
@@ -119,11 +134,11 @@ def topic_means(profiles: pd.DataFrame) -> pd.DataFrame:
 
 def share_interval(share: pd.Series, count: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Wilson's (1927) 95% interval for a share of `count` words, widened since words come in company."""
-    weight = stats.norm.ppf(1 - ALPHA / 2) ** 2 * DESIGN_EFFECT / count
-    centre, margin = share + weight / 2, np.sqrt(weight * share * (1 - share) + weight**2 / 4)
-    return ((centre - margin) / (1 + weight)).clip(0, share), ((centre + margin) / (1 + weight)).clip(
-        share, 1
-    )
+    from statsmodels.stats.proportion import proportion_confint
+
+    share, effective = share.astype(float), count.astype(float) / DESIGN_EFFECT
+    low, high = proportion_confint(share * effective, effective, ALPHA, method="wilson")
+    return low.clip(0, share), high.clip(share, 1)
 
 
 def parts_correlation(profiles: pd.DataFrame) -> float:

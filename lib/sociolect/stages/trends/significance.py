@@ -37,8 +37,9 @@ def drifts(estimates: pd.DataFrame, month: str) -> pd.DataFrame:
 
 def q_values(p_values: pd.Series, tests: int) -> pd.Series:
     """Benjamini & Hochberg's, where those of the `tests` that are not given count as p = 1."""
-    ordered = p_values.sort_values(ascending=False)
-    return (ordered * tests / np.arange(len(ordered), 0, -1)).cummin().clip(upper=1).reindex(p_values.index)
+    given = p_values.dropna()
+    among_given = pd.Series(stats.false_discovery_control(given.to_numpy(float)), given.index)
+    return (among_given * tests / len(given)).clip(upper=1).reindex(p_values.index)
 
 
 def _two_sided(lower: np.ndarray, upper: np.ndarray) -> pd.Series:
