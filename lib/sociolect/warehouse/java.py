@@ -8,14 +8,29 @@ import sys
 import tempfile
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import IO
 
 from platformdirs import user_cache_path, user_log_path
 
-from sociolect.core.errors import SociolectError
+from sociolect.core.disks import trouble_in
+from sociolect.core.errors import SociolectError, explained
 
 
-def spark_log_path() -> Path:
-    return user_log_path("sociolect", ensure_exists=True) / "spark.log"
+def open_spark_log() -> IO[bytes]:
+    """Where the home folder cannot take it, a temporary file: no run is lost for want of a log."""
+    try:
+        return (user_log_path("sociolect", ensure_exists=True) / "spark.log").open("w+b", buffering=0)
+    except OSError:
+        return tempfile.TemporaryFile(buffering=0)
+
+
+def failure(what: str, printed: str, log: IO[bytes], folder_setting: str) -> SociolectError:
+    """The error for a JVM that ended having `printed` this, which `log` holds too."""
+    if isinstance(log.name, str):
+        more = f"See {log.name}."
+    else:
+        more = "For Spark's log, set XDG_STATE_HOME to a folder that you can write to."
+    return SociolectError(trouble_in(printed, folder_setting) or f"{what} {more}")
 
 
 def check_java() -> None:
@@ -52,29 +67,30 @@ def s3_jars() -> list[Path]:
 
 def _resolved(group: str, artifact: str, release: str) -> list[Path]:
     """Kept in the user's cache: Spark would resolve them again at every start."""
-    folder = user_cache_path("sociolect", ensure_exists=True) / f"{artifact}-{release}"
-    if not folder.exists():
-        package = f"{group}:{artifact}:{release}"
-        with tempfile.TemporaryDirectory(dir=folder.parent) as ivy:
-            (script := Path(ivy, "nothing.py")).touch()
-            result = subprocess.run(
-                [
-                    _spark_home() / "bin" / "spark-submit",
-                    "--packages",
-                    package,
-                    "--conf",
-                    f"spark.jars.ivy={ivy}",
-                    script,
-                ],
-                env=os.environ | {"PYSPARK_PYTHON": sys.executable},
-                capture_output=True,
-                text=True,
-            )
-            if result.returncode:
-                spark_log_path().write_text(result.stdout + result.stderr)
-                raise SociolectError(f"Could not fetch {package} from Maven Central. See {spark_log_path()}.")
-            Path(ivy, "jars").rename(folder)
+    folder = user_cache_path("sociolect") / f"{artifact}-{release}"
+    with explained("XDG_CACHE_HOME"):
+        if not folder.exists():
+            _fetch(f"{group}:{artifact}:{release}", folder)
     return sorted(folder.iterdir())
+
+
+def _fetch(package: str, folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as ivy:
+        (script := Path(ivy, "nothing.py")).touch()
+        submit = _spark_home() / "bin" / "spark-submit"
+        result = subprocess.run(
+            [submit, "--packages", package, "--conf", f"spark.jars.ivy={ivy}", script],
+            env=os.environ | {"PYSPARK_PYTHON": sys.executable},
+            capture_output=True,
+            text=True,
+        )
+        if result.returncode:
+            printed = result.stdout + result.stderr
+            with open_spark_log() as log:
+                log.write(printed.encode())
+            raise failure(f"Could not fetch {package} from Maven Central.", printed, log, "XDG_CACHE_HOME")
+        Path(ivy, "jars").rename(folder)
 
 
 def _spark_home() -> Path:

@@ -2,16 +2,17 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from platformdirs import user_cache_path
 
-from sociolect.core.errors import SociolectError
-from sociolect.warehouse.java import check_java, delta_jars, s3_jars, spark_log_path
+from sociolect.core.errors import SociolectError, explained
+from sociolect.warehouse.java import check_java, delta_jars, failure, open_spark_log, s3_jars
 from sociolect.warehouse.machine import jvm_heap_bytes, local_cores
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ _SHUFFLE_WIDTH = "spark.sql.adaptive.coalescePartitions.initialPartitionNum"
 _COMMENTS_PER_PARTITION = 250_000
 
 
+@explained()
 def get_session(*, s3: bool = False) -> "SparkSession":
     """The session at hand, or else a new local one with Delta and, if asked for, S3."""
     try:
@@ -54,11 +56,14 @@ def get_session(*, s3: bool = False) -> "SparkSession":
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # or each of the JVM's many threads keeps freed memory
     conf = _local_conf() | (s3_conf() if s3 else {})
     builder = SparkSession.builder.config(map=dict(conf))
-    try:
-        with _output_to(spark_log_path()):
-            return builder.getOrCreate()
-    except RuntimeError as error:
-        raise SociolectError(f"Spark did not start. See {spark_log_path()}.") from error
+    with open_spark_log() as log:
+        try:
+            with _output_to(log):
+                return builder.getOrCreate()
+        except RuntimeError as error:
+            log.seek(0)
+            printed = log.read().decode(errors="replace")
+            raise failure("Spark did not start.", printed, log, "TMPDIR") from error
 
 
 def total_cores(spark: "SparkSession") -> int:
@@ -130,7 +135,8 @@ def _local_conf() -> dict[str, str]:
         "spark.app.name": _LOCAL_NAME,
         "spark.jars": ",".join(map(str, delta_jars())),
         "spark.driver.memory": f"{jvm_heap_bytes() >> 20}m",
-        "spark.driver.extraJavaOptions": _JVM_OPTIONS,
+        # Java ignores TMPDIR, with which a user moves Spark's shuffles off a small disk.
+        "spark.driver.extraJavaOptions": f'{_JVM_OPTIONS} "-Djava.io.tmpdir={tempfile.gettempdir()}"',
         "spark.python.daemon.module": "sociolect.warehouse.worker_daemon",
         "spark.python.sql.dataFrameDebugging.enabled": "false",
         "spark.sql.ui.explainMode": "simple",
@@ -178,16 +184,15 @@ def s3_conf() -> dict[str, str]:
 
 
 @contextmanager
-def _output_to(path: Path) -> Iterator[None]:
-    """A process started inside this block writes to `path` for its whole life."""
+def _output_to(log: IO[bytes]) -> Iterator[None]:
+    """A process started inside this block writes to `log` for its whole life."""
     sys.stdout.flush()
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    with path.open("w") as log:
-        for descriptor in saved:
-            os.dup2(log.fileno(), descriptor)
-        try:
-            yield
-        finally:
-            for descriptor, original in saved.items():
-                os.dup2(original, descriptor)
-                os.close(original)
+    for descriptor in saved:
+        os.dup2(log.fileno(), descriptor)
+    try:
+        yield
+    finally:
+        for descriptor, original in saved.items():
+            os.dup2(original, descriptor)
+            os.close(original)
