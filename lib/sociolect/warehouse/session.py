@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
-from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from platformdirs import user_cache_path
@@ -23,10 +22,6 @@ DELTA_CONF = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
 }
-# The JVM's optimising compiler would spend a third of a small machine on Spark's planner and on Scala's
-# collections, to little gain. The directives leave those to the quick compiler; work on rows gets both.
-_DIRECTIVES = Path(__file__).with_name("jit_directives.json")
-_JVM_OPTIONS = f'-XX:+UseParallelGC -XX:+UnlockDiagnosticVMOptions "-XX:CompilerDirectivesFile={_DIRECTIVES}"'
 # A small job ends before the optimising compiler has paid for itself. Turning that off shrinks the code
 # cache to 48 MB, which Spark overflows, so its size is given too.
 SMALL_JOB_JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
@@ -109,7 +104,11 @@ def _require_delta(spark: "SparkSession") -> None:
 
 
 def _submitted_conf() -> dict[str, str]:
-    """Under spark-submit: nothing where Delta is set up, as on EMR, and otherwise what sets it up."""
+    """Under spark-submit: nothing where Delta is set up, as on EMR, and otherwise what sets it up.
+
+    PySpark has no public way to read the submitted settings before a context starts, when an extension can
+    still be added. The pinned PySpark bounds these two private names, and a test submits a job without Delta.
+    """
     from pyspark import SparkConf, SparkContext
 
     SparkContext._ensure_initialized()
@@ -136,8 +135,7 @@ def _local_conf() -> dict[str, str]:
         "spark.jars": ",".join(map(str, delta_jars())),
         "spark.driver.memory": f"{jvm_heap_bytes() >> 20}m",
         # Java ignores TMPDIR, with which a user moves Spark's shuffles off a small disk.
-        "spark.driver.extraJavaOptions": f'{_JVM_OPTIONS} "-Djava.io.tmpdir={tempfile.gettempdir()}"',
-        "spark.python.daemon.module": "sociolect.warehouse.worker_daemon",
+        "spark.driver.extraJavaOptions": f'-XX:+UseParallelGC "-Djava.io.tmpdir={tempfile.gettempdir()}"',
         "spark.python.sql.dataFrameDebugging.enabled": "false",
         "spark.sql.ui.explainMode": "simple",
         # Idle workers take turns, so each spare one would come to hold a model of its own.
