@@ -1,5 +1,6 @@
 """Telling a full disk or an unwritable folder from other failures, whichever library met it."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,8 +16,8 @@ def disk_trouble(error: BaseException, setting: str | None = None) -> str | None
     """One line on what to change, if a disk is to blame. `setting` names what would move the folder."""
     for cause in _causes(error):
         is_missing = isinstance(cause, FileNotFoundError | NotADirectoryError)
-        if is_missing and _is_of_home(_path_in(str(cause)) or ".") and not Path.home().is_dir():
-            return f"There is no home folder {Path.home()}. Set HOME to a folder that you can write to."
+        if is_missing and (path := _path_in(str(cause))) and _is_of_home(path) and not _home().is_dir():
+            return f"There is no home folder {_home()}. Set HOME to a folder that you can write to."
         if trouble := trouble_in(str(cause), setting):
             return trouble
     return None
@@ -40,7 +41,9 @@ def trouble_in(text: str, setting: str | None = None) -> str | None:
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
         yield error
         error = error.__cause__ or error.__context__
 
@@ -52,5 +55,9 @@ def _path_in(line: str) -> str | None:
 
 def _is_of_home(path: str) -> bool:
     """The home folder, one above it, or where programs keep their files in it."""
-    home = Path.home()
-    return home.is_relative_to(path) or path.startswith((f"{home}/.", f"{home}/Library"))
+    inside = os.path.relpath(path, _home())
+    return _home().is_relative_to(path) or bool(re.match(r"\.\w|Library", inside))
+
+
+def _home() -> Path:
+    return Path(os.path.expanduser("~"))  # Path.home raises for a user without one
