@@ -64,7 +64,7 @@ def planted_bursts(source: Path, folder: Path) -> None:
         planted = (F.col("community") == community) & (F.floor(F.col("position") / BURST) == number + 1)
         values |= {"text": F.concat("text", F.lit(f" Zorp{name}. Zorpa{name} zorpo{name}."))}
         sample = sample.withColumns({c: F.when(planted, v).otherwise(F.col(c)) for c, v in values.items()})
-    warehouse.replace(SAMPLE, sample, F.lit(True))
+    warehouse.replace(SAMPLE, sample, **SAMPLE.scope(SETTINGS.study, "all"))
     runner.run(warehouse, SETTINGS, only=["words", "jargon"])
     entries = Results.open(warehouse).rows(JARGON, ["community", "term", "rank", "support"])
     print("Planted terms with an entry:\n", entries[entries.term.str.contains("zorp")])
