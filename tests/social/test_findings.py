@@ -103,7 +103,7 @@ def test_every_missing_figure_has_its_reason():
     assert "words only" in rows.reason["a"]
     assert NO_AUTHORS in rows.reason["b"]
     assert "fewer than the common 900" in rows.reason["c"]
-    tests = users.complete_tests(pd.DataFrame(columns=users.COLUMNS), rows)
+    tests = users.complete_tests(pd.DataFrame(columns=users.COLUMNS), rows, None)
     assert len(tests) == 18
     assert set(tests.reason[tests.community == "b"]) == {NO_AUTHORS}
 
