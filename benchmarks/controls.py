@@ -62,7 +62,8 @@ def planted_bursts(source: Path, folder: Path) -> None:
     }
     for number, (name, values) in enumerate(sources.items()):
         planted = (F.col("community") == community) & (F.floor(F.col("position") / BURST) == number + 1)
-        values |= {"text": F.concat("text", F.lit(f" Zorp{name}. Zorpa{name} zorpo{name}."))}
+        # Apart, since a word that always stands beside the same words is a formula, and makes no entry.
+        values |= {"text": F.concat(F.lit(f"Zorp{name}. "), "text", F.lit(f" Zorpa{name} zorpo{name}."))}
         sample = sample.withColumns({c: F.when(planted, v).otherwise(F.col(c)) for c, v in values.items()})
     warehouse.replace(SAMPLE, sample, **SAMPLE.scope(SETTINGS.study, "all"))
     runner.run(warehouse, SETTINGS, only=["words", "jargon"])
