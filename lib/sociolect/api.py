@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from upath import UPath
 
-from sociolect.core.errors import SociolectError
+from sociolect.core.errors import SociolectError, explained
 from sociolect.core.period import Period
 from sociolect.core.progress import Progress
 from sociolect.core.section import community_name
@@ -58,6 +58,7 @@ class Study:
         )
         self._warehouse, self._key, self._progress = Warehouse(warehouse, schema), key, Progress()
 
+    @explained()
     def run(self, *inputs: "Input", only: Iterable[str] | str = (), period: str = "all") -> list[str]:
         """Ingest the inputs, then run the stages named and those they need. Returns those that were due."""
         steps, months = _with_needs(only), Period.parse(period)
@@ -65,6 +66,7 @@ class Study:
             ingest(self._warehouse, _sources(inputs), self.settings, self._progress, self._key)
         return [due.stage for due in run(self._warehouse, self.settings, months, steps, self._progress)]
 
+    @explained()
     def update(self, *inputs: "Input", only: Iterable[str] | str = (), period: str = "all") -> list[str]:
         """The same for each month of the period, with trends. Returns the months that were due."""
         steps, months = _with_needs(only), Period.parse(period)
@@ -74,6 +76,7 @@ class Study:
         )
         return sorted({str(due.period) for due in runs})
 
+    @explained()
     def table(self, name: str, period: str | None = None, **equal_to: Any) -> "pd.DataFrame":
         """The study's rows of a table, in its key's order. Filter by `column=value`, or a list of values."""
         tables = {table.name: table for table in all_tables()}
@@ -83,25 +86,30 @@ class Study:
         rows = self._results(period).rows(tables[name], **wanted)
         return rows.sort_values([column for column in tables[name].key if column in rows], ignore_index=True)
 
+    @explained()
     def sql(self, query: str, **parameters: str | int) -> "pd.DataFrame":
         """A query over all studies' rows. `:name` stands for a parameter."""
         return Reader(self._warehouse).sql(query, all_tables(), **parameters)
 
+    @explained()
     def show(self, community: str, period: str | None = None, top: int = 12) -> Findings:
         """A community's profile, and the top of its glossary, own words, own senses, biases and trends."""
         return find(self._results(period), community, top)
 
+    @explained()
     def word(self, word: str, period: str | None = None, community: str | None = None) -> dict[str, Any]:
         """A word's senses, its scores by community, and a concordance."""
         from sociolect.read.results.word import look_up
 
         return look_up(self._results(period), word, community)
 
+    @explained()
     def status(self) -> "pd.DataFrame":
         """The state of each stage in each period: current, stale, damaged, failed or unfinished."""
         states = stage_states(read_state(self._warehouse), self.settings.study)
         return states[["period", "stage", "state", "run_id", "seconds", "notes"]].reset_index(drop=True)
 
+    @explained()
     def report(self, out: str | Path | None = None, period: str | None = None, *, text: bool = True) -> UPath:
         """Write the report, and return its first page. Without `text`, it quotes no comment."""
         return write_report(self._results(period), out, with_text=text) / "index.html"

@@ -1,6 +1,7 @@
 """The bundle, by Databricks' own models, and its tasks under a Spark Connect server, by catalog name."""
 
 import re
+import shlex
 import subprocess
 import sys
 from importlib.metadata import entry_points
@@ -21,6 +22,14 @@ from sociolect.warehouse.store import Warehouse
 
 BUNDLE = (ROOT / "deploy" / "databricks" / "databricks.yml").read_text()
 JOB = Job.from_dict(yaml.safe_load(BUNDLE)["resources"]["jobs"]["monthly"])
+
+# The commands that no task of the bundle is.
+_BY_SCHEMA = [
+    "show breadclub --json",
+    "sql 'SELECT sum(comments) AS all_comments FROM communities' --json",
+    *("status", "word python", "bias officechat", "plan --period=2024-02", "report", "run --only=ingest"),
+    "forget nobody",
+]
 
 # One client calls the tasks in turn, each as Databricks does.
 _CLIENT = """
@@ -72,6 +81,9 @@ def test_the_tasks_give_the_tables_of_local_mode(site, local, tiny_bert, tmp_pat
     job = yaml.safe_load(re.sub(r"\$\{([\w.]+)\}", lambda name: str(values.get(name[1], "unused")), BUNDLE))
     tasks = job["resources"]["jobs"]["monthly"]["tasks"]
     calls = [tuple(task["python_wheel_task"].values()) for task in tasks if task["task_key"] in steps]
+    where = ["--schema=spark_catalog.forums", f"--warehouse={files}"]
+    commands = _BY_SCHEMA if steps == choose_steps() else _BY_SCHEMA[:2]
+    calls += [(*calls[0][:2], [*shlex.split(command), *where]) for command in commands]
 
     conf = DELTA_CONF | SMALL
     conf |= {"spark.connect.grpc.binding.address": "127.0.0.1", "spark.connect.grpc.binding.port": port}
@@ -88,6 +100,10 @@ def test_the_tasks_give_the_tables_of_local_mode(site, local, tiny_bert, tmp_pat
             text=True,
         )
     assert "every task returned" in client.stdout, client.stderr[-4000:]
+    assert "crumbfall" in client.stdout
+    assert re.search(r'"all_comments": \d', client.stdout)
     tables = Warehouse(tmp_path / "server" / "spark-warehouse" / "forums.db")
-    assert_same_tables(local(*steps), tables, tables_of(steps))
+    assert_same_tables(
+        local(*steps), tables, [table for table in tables_of(steps) if table.name != "forgotten_authors"]
+    )
     assert (files / "files" / "reports" / "main" / "2024-02" / "index.html").exists()

@@ -76,11 +76,13 @@ def recorded(warehouse, stage, key):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.long) for n in range(8, 300))]
+    "seed", [*range(16), *(pytest.param(n, marks=pytest.mark.long) for n in range(16, 300))]
 )
 def test_whatever_is_called_current_equals_a_clean_run(warehouse, seed):
-    rng, changes = random.Random(seed), []
+    rng = random.Random(seed)
+    changes = rng.sample([change for change in CHANGES if "background" not in change], 4)
     droppable = [table for table in all_tables() if table.name not in ("comments", "author_activity")]
+    droppable += [table for stage in STAGES for table in stage.keeps] * 5
 
     def study(command):
         only = rng.sample(NAMES, rng.randint(1, 3)) if rng.random() < 0.4 else ()
@@ -123,9 +125,9 @@ def test_whatever_is_called_current_equals_a_clean_run(warehouse, seed):
         *(add, add, damage, change, change),
         lambda: forget(warehouse, [f"user{rng.randrange(8)}"], settings(), Progress()),
     ]
-    monthly(warehouse)
+    monthly(warehouse, *changes)
     for _ in range(12):
-        warehouse.commits_left = rng.randrange(12) if rng.random() < 0.2 else float("inf")
+        warehouse.commits_left = rng.randrange(rng.choice((5, 15))) if rng.random() < 0.3 else float("inf")
         with suppress(SociolectError, Killed):
             rng.choice(actions)()
         assert Clean(warehouse).differences() == []

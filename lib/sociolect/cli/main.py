@@ -45,6 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(str(error))
 
 
+@explained()
 def task() -> None:
     """For a Databricks wheel task, which must return on success and raise on failure, and never exit."""
     if code := app(prog_name="sociolect", standalone_mode=False):

@@ -62,6 +62,10 @@ class Warehouse:
     def spark(self) -> "SparkSession":
         spark = get_session(s3=self.root.protocol in ("s3", "s3a"))
         spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", "true")
+        if self.schema and not spark.catalog.databaseExists(".".join(map(_quoted, self.schema.split(".")))):
+            raise SociolectError(
+                f"--schema: this Spark's catalog has no schema {self.schema}. Create it first."
+            )
         return spark
 
     @property

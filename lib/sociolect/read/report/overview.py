@@ -29,6 +29,13 @@ def _significant(rows: list[Row]) -> list[str]:
     return [row["word"] for row in rows if row["significant"]][:_TERMS]
 
 
+def _regression_name(row: Row, terms: list[Row]) -> str:
+    is_fitted = any(term["model"] == row["model"] and term["reason"] is None for term in terms)
+    return (
+        f"{row['term']} in the regression ({row['model']})" if is_fitted else f"regression ({row['model']})"
+    )
+
+
 def words_to_try(digests: list[Row]) -> list[str]:
     """For the look-up's empty page: words with a sense of some community's own, or else its leading term."""
     largest = sorted(digests, key=lambda row: -row["comments"])
@@ -55,7 +62,7 @@ def overview_page(study: Study, digests: list[Row]) -> dict[str, Any]:
             if row["reason"] is None and row["low"] is not None and row["term"] != "intercept"
         ],
         "untested": [
-            row | {"name": row.get("attribute") or f"regression ({row['model']})"}
+            row | {"name": row.get("attribute") or _regression_name(row, terms)}
             for row in tests + terms
             if row["reason"] and row.get("measure") in (None, "distinctiveness")
         ],

@@ -14,7 +14,7 @@ class SenseSettings(Section):
         "google-bert/bert-base-uncased", description="A Hugging Face encoder, a folder or a URL"
     )
     revision: str | None = Field(
-        None, description="The model's commit; if none, the inventory's or the latest"
+        None, description="The model's commit; if none, the inventory's, the cached one or the latest"
     )
     layers: Layers | None = Field(
         None, description="From 1, or back from -1; if none, the method's own choice"
