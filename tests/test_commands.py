@@ -32,6 +32,7 @@ READING = {
     'sql "SELECT sum(users) > 0 AS any, sum(1) AS n, 1 / 0.0 AS far, 1.5 AS half FROM communities" --json '
     "--warehouse {demo}": "[{'any': True, 'n': 4, 'far': None, 'half': 1.5}]",
     "status --warehouse {demo} --study demo --json": "'unfinished': []",
+    "status": "6,000 comments",  # by SOCIOLECT_WAREHOUSE
     f"plan {SCOPE} {TUNED} seed=1 --json": "comments to sample",
     f"evaluate glossary terms.csv --json {SCOPE}": "'communities': ['breadclub']",
     f"evaluate wsi senses.csv --method kmeans --protocol match --lemmas all --seeds 1 --json {TUNED} "
@@ -87,7 +88,8 @@ def printed(demo, tiny_bert, tmp_path_factory):
         (folder / name).write_text("\n".join(lines))
 
     def start(line):
-        return fresh(*(word.format(demo=demo, encoder=tiny_bert) for word in shlex.split(line)), cwd=folder)
+        words = (word.format(demo=demo, encoder=tiny_bert) for word in shlex.split(line))
+        return fresh(*words, cwd=folder, SOCIOLECT_WAREHOUSE=demo if line == "status" else "elsewhere")
 
     with ThreadPoolExecutor(2) as pool:
         return {line: pool.submit(start, line) for line in READING}

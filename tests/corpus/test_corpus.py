@@ -1,6 +1,5 @@
 """Corpus, words and the run record, on a warehouse with one community of each unusual kind."""
 
-import json
 import random
 
 import pytest
@@ -87,7 +86,7 @@ def test_a_lone_community_has_no_scores_until_it_borrows_a_background(studied):
     run(studied, "corpus.communities=Cats", study="lone")
     results = Results.open(studied, "lone")
     assert results.rows(WORD_SCORES).empty
-    assert "no background" in results.runs().notes.iloc[-1][0]
+    assert "no background" in results.runs()["words"].notes[0]
 
     assert run(studied, "corpus.communities=Cats", "words.background=main", study="lone") == ["words"]
     together = Results.open(studied, "main").rows(WORD_SCORES, community="cats").set_index("word").npmi
@@ -118,8 +117,8 @@ def test_a_failed_stage_is_recorded_and_blocks_those_after_it(studied, monkeypat
     monkeypatch.setattr("sociolect.stages.corpus.stage.run", lambda job, settings: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run(studied, study="broken")
-    (entry,) = Results.open(studied, "broken").runs().itertuples()
+    (entry,) = Results.open(studied, "broken").runs().values()
     assert (entry.status, entry.error) == ("failed", "ZeroDivisionError")
-    assert json.loads(entry.settings)["corpus"]["min_comments"] == 20
+    assert entry.settings["corpus"]["min_comments"] == 20
     with pytest.raises(SociolectError, match="words needs up-to-date results of corpus"):
         run(studied, only=["words"], study="broken")
