@@ -1,10 +1,13 @@
-"""File-to-Delta beside the usual Python loop, and a filtered ingest beside bare decompression.
+"""File-to-Delta beside two Python loops, and a filtered ingest beside bare decompression.
 
     python benchmarks/ingest.py make SAMPLE.zst DUMP.zst --records 4000000
     python benchmarks/ingest.py speed DUMP.zst
-    python benchmarks/ingest.py memory DUMP.zst
+    python benchmarks/ingest.py speed DUMP.zst --only ingest,filtered
+    python benchmarks/ingest.py memory DUMP.zst...
 
 SAMPLE is any dump of full-size records. Spark is started, and given a small file, before the clock starts.
+Ingest uses every core, so each loop is timed on one core and on all. There it shares out the lines as ingest
+does: every process decompresses the whole file, and parses its part.
 """
 
 import argparse
@@ -14,6 +17,11 @@ import random
 import shutil
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain, product
+from multiprocessing import get_context
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -25,11 +33,23 @@ import zstandard
 from measuring import peak_memory, timed
 from sociolect.study import ingesting
 from sociolect.study.settings import load_settings
+from sociolect.warehouse.machine import local_cores
 from sociolect.warehouse.store import Warehouse
 
 COLUMNS = ("id", "subreddit", "author", "created_utc", "parent_id", "link_id", "body")
+SCHEMA = pa.schema((name, pa.int64() if name == "created_utc" else pa.string()) for name in COLUMNS)
 KEY = "a key for the benchmark"
 TWENTY = ",".join(f"community{number}" for number in range(100, 120))
+
+
+class Comment(msgspec.Struct, gc=False):
+    id: str
+    subreddit: str
+    author: str
+    created_utc: int
+    parent_id: str
+    link_id: str
+    body: str
 
 
 def open_dump(path):
@@ -67,19 +87,49 @@ def decompress(dump):
         return sum(map(len, iter(lambda: file.read(1 << 20), b"")))
 
 
-def usual_loop(dump, folder):
+def pieces(dump, part, parts):
+    """Runs of whole lines: every one, or one in so many."""
+    with open_dump(dump) as file:
+        tail = b""
+        for number, chunk in enumerate(iter(lambda: file.read(1 << 18), b"")):
+            end = chunk.rfind(b"\n") + 1
+            if end and number % parts == part:
+                yield tail + memoryview(chunk)[:end]
+            tail = chunk[end:] if end else tail + chunk
+
+
+def json_loop(dump, folder, part, parts):
     """zstandard, json.loads and a Parquet file: no pseudonyms, merging or activity counts."""
-    schema = pa.schema((name, pa.int64() if name == "created_utc" else pa.string()) for name in COLUMNS)
     rows, count = [], 0
-    with pq.ParquetWriter(folder / "usual.parquet", schema) as writer:
-        for count, line in enumerate(io.TextIOWrapper(open_dump(dump), "utf-8"), 1):
+    lines = (line for piece in pieces(dump, part, parts) for line in piece.decode().split("\n")[:-1])
+    with pq.ParquetWriter(folder / f"json{part}.parquet", SCHEMA) as writer:
+        for count, line in enumerate(lines, 1):
             record = json.loads(line)
             rows.append({name: record.get(name) for name in COLUMNS})
             if count % 100_000 == 0:
-                writer.write_table(pa.Table.from_pylist(rows, schema))
+                writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
                 rows = []
-        writer.write_table(pa.Table.from_pylist(rows, schema))
+        writer.write_table(pa.Table.from_pylist(rows, SCHEMA))
     return count
+
+
+def fast_loop(dump, folder, part, parts):
+    """The same with a msgspec struct, decoded a run of lines at a time."""
+    decoder, rows, count = msgspec.json.Decoder(Comment), [], 0
+    with pq.ParquetWriter(folder / f"fast{part}.parquet", SCHEMA) as writer:
+        for piece in chain(pieces(dump, part, parts), [b""]):
+            rows += decoder.decode_lines(piece)
+            if len(rows) >= 20_000 or not piece:
+                writer.write_table(pa.table([list(map(attrgetter(n), rows)) for n in COLUMNS], SCHEMA))
+                rows, count = [], count + len(rows)
+    return count
+
+
+def on_cores(loop, dump, folder, cores):
+    """The records, and the seconds that they took. Starting the processes is not counted."""
+    with ProcessPoolExecutor(cores, get_context("fork")) as pool:
+        list(pool.map(time.sleep, [0.1] * cores))
+        return timed(lambda: sum(pool.map(partial(loop, dump, folder, parts=cores), range(cores))))
 
 
 def ingest(dumps, folder, *overrides):
@@ -95,21 +145,22 @@ def warm_up(dump, folder):
     print(f"Spark's start, with 20,000 records: {timed(ingest, [small], folder)[1]:.1f} s")
 
 
-def speed(dump, folder):
+def speed(dump, folder, only):
+    cores, seconds = local_cores(), {}
+    if "loops" in only:
+        size, seconds["decompression, 1 core"] = timed(decompress, dump)
+        for (name, loop), count in product({"json": json_loop, "msgspec": fast_loop}.items(), {1, cores}):
+            records, seconds[f"{name} loop, {count} of {cores} cores"] = on_cores(loop, dump, folder, count)
+        packing = size / dump.stat().st_size
+        print(f"{records:,} records of {size / records:,.0f} bytes, packed {packing:.1f} to 1")
     warm_up(dump, folder)
-    size, bare = timed(decompress, dump)
-    records, usual = timed(usual_loop, dump, folder)
-    full = timed(ingest, [dump], folder)[1]
-    filtered = timed(ingest, [dump], folder, f"ingest.communities={TWENTY}")[1]
-    print(f"{records:,} records of {size / records:,.0f} bytes, packed {size / dump.stat().st_size:.1f} to 1")
-    for name, seconds in {
-        "decompression": bare,
-        "usual loop": usual,
-        "ingest": full,
-        "filtered": filtered,
-    }.items():
-        print(f"{name:14} {seconds:6.1f} s {records / seconds:9,.0f} records/s")
-    print(f"ingest is {usual / full:.2f}x the usual loop; filtered is {bare / filtered:.0%} of decompression")
+    if "ingest" in only:
+        seconds["ingest"] = timed(ingest, [dump], folder)[1]
+    if "filtered" in only:
+        seconds["ingest of 20 communities"] = timed(ingest, [dump], folder, f"ingest.communities={TWENTY}")[1]
+    for name, taken in seconds.items():
+        ratio = f"; ingest is {taken / seconds['ingest']:.2f}x" if "loop" in name and "ingest" in only else ""
+        print(f"{name:28} {taken:6.1f} s{ratio}")
 
 
 def memory(dumps, folder):
@@ -124,11 +175,12 @@ if __name__ == "__main__":
     parser.add_argument("action", choices=["make", "speed", "memory"])
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--records", type=int, default=4_000_000)
+    parser.add_argument("--only", default="loops,ingest,filtered", help="what speed times")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if given.action == "make":
             make(*given.paths, given.records)
         elif given.action == "speed":
-            speed(given.paths[0], Path(scratch))
+            speed(given.paths[0], Path(scratch), given.only.split(","))
         else:
             memory(given.paths, Path(scratch))

@@ -14,6 +14,7 @@ from sociolect.stages.ingest.receipt import Receipt
 from sociolect.stages.ingest.rows import Rules
 from sociolect.stages.ingest.settings import IngestSettings
 from sociolect.stages.ingest.staging import stage_file
+from sociolect.stages.ingest.tally import tally_range
 
 PSEUDONYMS = Pseudonyms(b"key")
 MAY_2019 = 1_557_000_000
@@ -69,11 +70,15 @@ class Staged:
                 )
             self.receipt.judge(rules.settings.max_rejected_share)
             self.error = self.receipt.error
-            self.comments, self.activity, self.rejects = (
-                [row for part in self.receipt.parts.get(kind, []) for row in pq.read_table(part).to_pylist()]
-                for kind in ("comments", "activity", "rejects")
-            )
+            self.comments = _rows_in(file.path for file in self.receipt.comments)
+            self.rejects = _rows_in(self.receipt.parts.get("rejects", []))
+            tally = tally_range(self.receipt, UPath(folder), ranges=1, number=0)
+            self.activity = _rows_in(file.path for file in tally.activity)
 
     def column(self, name):
         assert self.error is None
         return [row[name] for row in self.comments]
+
+
+def _rows_in(paths):
+    return [row for path in paths for row in pq.read_table(path).to_pylist()]

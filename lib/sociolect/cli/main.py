@@ -10,6 +10,7 @@ from sociolect.cli import inspect, start, work
 from sociolect.cli.bias import bias
 from sociolect.cli.evaluate_glossary import glossary
 from sociolect.cli.evaluate_wsi import wsi
+from sociolect.cli.ingest import ingest
 from sociolect.cli.output import console, plain
 from sociolect.cli.report import report
 from sociolect.cli.show import show
@@ -24,7 +25,7 @@ app = typer.Typer(
 )
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Start": [start.demo, start.fetch],
-    "Compute": [work.run, work.ingest, work.update, work.forget],
+    "Compute": [work.run, ingest, work.update, work.forget],
     "Look": [show, word, bias, report, inspect.sql, inspect.status, inspect.plan],
 }
 for group, commands in _COMMANDS.items():

@@ -19,29 +19,6 @@ INPUTS_HELP = "Files, folders, globs or object-store URLs."
 OnlyOption = Annotated[str, Option(help="Run only these stages, with commas between.")]
 
 
-def ingest(
-    inputs: Annotated[list[str], Argument(help=INPUTS_HELP)],
-    communities: Annotated[str | None, Option(help="Keep only these, with commas between.")] = None,
-    period: Annotated[str | None, Option(help="Keep only this month or range of months.")] = None,
-    warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
-    schema: SchemaOption = None,
-    config: ConfigOption = None,
-    overrides: SetOption = None,
-) -> None:
-    """Merge dumps and exports into the comments table."""
-    from sociolect.cli.bars import Bars
-    from sociolect.core.period import Period
-    from sociolect.study import ingesting
-    from sociolect.study.settings import load_settings
-    from sociolect.warehouse.store import Warehouse
-
-    filters = [f"ingest.communities={communities}"] if communities else []
-    if days := Period.parse(period or "all").days():
-        filters += [f"ingest.since={days[0]}", f"ingest.until={days[1]}"]
-    settings = load_settings(config, [*(overrides or []), *filters])
-    ingesting.ingest(Warehouse(warehouse, schema), inputs, settings, Bars())
-
-
 def run(
     inputs: Annotated[list[str] | None, Argument(help=f"{INPUTS_HELP} They are ingested first.")] = None,
     only: OnlyOption = "",

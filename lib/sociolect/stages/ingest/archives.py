@@ -2,11 +2,13 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import sys
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import IO, Any
 
 from sociolect.core.errors import SociolectError
@@ -19,7 +21,8 @@ else:
 CHUNK_BYTES = 1 << 18  # stays in the processor's cache from the decoder to the parser
 MAX_EXPANSION = 300  # real dumps expand 5 to 25 times
 _EXPANSION_CHECKED_FROM = 32 << 20
-_ARCHIVE_SUFFIXES = (".zst", ".bz2", ".xz", ".gz")
+CUT_OFF = "the archive is cut off before its end. Download it again."
+_GZIP = b"\x1f\x8b"
 
 _zstd = partial(zstd.ZstdDecompressor, options={zstd.DecompressionParameter.window_log_max: 31})
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
@@ -30,47 +33,78 @@ _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
 }
 
 
-def read_chunks(file: IO[bytes], name: str) -> Iterator[bytes]:
-    """The content. Damage raises, wherever in the file it is."""
-    produced = 0
-    try:
-        for chunk in filter(None, _decompressed(file, name)):
-            produced += len(chunk)
-            if produced > max(_EXPANSION_CHECKED_FROM, MAX_EXPANSION * file.tell()):
-                raise SociolectError(
-                    f"it expands over {MAX_EXPANSION} times, as only a compression bomb does."
-                )
+class ChunkFile(io.RawIOBase):
+    """Chunks as a file, for a library that reads one from start to end."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._left, self._position = chunks, memoryview(b""), 0
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        self._position += size
+        return size
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+
+class Allowance:
+    """How far a source may expand, with all that it holds."""
+
+    def __init__(self, packed_bytes: Callable[[], int]) -> None:
+        self._packed_bytes, self._spent = packed_bytes, 0
+
+    def spend(self, size: int) -> None:
+        self._spent += size
+        if self._spent > max(_EXPANSION_CHECKED_FROM, MAX_EXPANSION * self._packed_bytes()):
+            raise SociolectError(f"it expands over {MAX_EXPANSION} times, as only a compression bomb does.")
+
+    def metered(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            self.spend(len(chunk))
             yield chunk
+
+
+def chunks_of(file: IO[bytes] | io.RawIOBase) -> Iterator[bytes]:
+    while chunk := file.read(CHUNK_BYTES):
+        yield chunk
+
+
+def peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The start of the content, and all of it."""
+    head = b""
+    while len(head) < CHUNK_BYTES and (chunk := next(chunks, b"")):
+        head += chunk
+    return head, chain([head], chunks)
+
+
+def is_compressed(head: bytes) -> bool:
+    return head.startswith((*_DECOMPRESSORS, _GZIP))
+
+
+def decompressed(head: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Damage raises, wherever in the file it is."""
+    file = ChunkFile(chunks)
+    try:
+        if head.startswith(_GZIP):
+            yield from iter(partial(gzip.GzipFile(fileobj=io.BufferedReader(file)).read, CHUNK_BYTES), b"")
+        for magic, decompressor in _DECOMPRESSORS.items():
+            if head.startswith(magic):
+                yield from filter(None, _frames(file, decompressor))
     except EOFError:
-        raise SociolectError("the archive is cut off before its end. Download it again.") from None
+        raise SociolectError(CUT_OFF) from None
     except (zstd.ZstdError, lzma.LZMAError, zlib.error, OSError) as error:
         raise SociolectError(
             f"the archive is damaged before byte {file.tell():,} ({error}). Download it again."
         ) from None
 
 
-def _decompressed(file: IO[bytes], name: str) -> Iterator[bytes]:
-    head = file.read(512)
-    file.seek(0)
-    for magic, decompressor in _DECOMPRESSORS.items():
-        if head.startswith(magic):
-            return _frames(file, decompressor)
-    if head.startswith(b"\x1f\x8b"):
-        return iter(partial(gzip.GzipFile(fileobj=file).read, CHUNK_BYTES), b"")
-    if not head:
-        raise SociolectError("the file is empty.")
-    if not head.strip(b"\0"):
-        raise SociolectError("it starts with zeros, as an unfinished download does. Download it again.")
-    if head.lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<head")):
-        raise SociolectError("it is an HTML or XML page, probably a server's error. Download it again.")
-    if head.startswith(b"PK\x03\x04"):
-        raise SociolectError("it is a zip archive or a workbook. Unpack it, or save it as CSV.")
-    if name.lower().endswith(_ARCHIVE_SUFFIXES) and not head.lstrip().startswith(b"{"):
-        raise SociolectError("it is not the kind of archive that its name says. Download it again.")
-    return iter(partial(file.read, CHUNK_BYTES), b"")
-
-
-def _frames(file: IO[bytes], new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
+def _frames(file: ChunkFile, new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
     """The libraries' file readers stop without an error at a damaged frame after the first. This does not."""
     data = file.read(CHUNK_BYTES // 4)
     while data:

@@ -1,4 +1,4 @@
-"""A comment's text as it is stored, and who or what posted it."""
+"""A comment's text as it is stored, and what became of it."""
 
 import numpy as np
 import pyarrow as pa
@@ -19,28 +19,7 @@ _STATE_OF_MARK = {
 # Reddit escapes just these, in this order of undoing. html.unescape would also make "&copy=2" a ©.
 _ESCAPES = (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"), ("&#x200B;", ""))
 
-_BOT_NAME = r"(?:[a-z0-9]Bot|(?i:[_-]bot))[_\d-]*$|(?i:^bot[_-])"
-KNOWN_BOTS = (
-    "automoderator",
-    "autotldr",
-    "autowikibot",
-    "b0trank",
-    "commonmisspellingbot",
-    "gifv-bot",
-    "imguralbumbot",
-    "mentioned_videos",
-    "mtgcardfetcher",
-    "remindmebot",
-    "savevideo",
-    "sneakpeekbot",
-    "snapshillbot",
-    "totesmessenger",
-    "tweetposter",
-    "twitterinfo",
-    "visualmod",
-    "wikitextbot",
-    "xkcd_transcriber",
-)
+_BY_ITS_AUTHOR = (None, "deleted", "author")  # the other kinds of removal are by moderators or by Reddit
 
 
 def stored_bodies(records: list[Record], pseudonyms: Pseudonyms) -> dict[str, pa.Array]:
@@ -67,20 +46,8 @@ def without_bare_names(bodies: pa.Array, pseudonyms: Pseudonyms) -> pa.Array:
     return pc.replace_with_mask(bodies, has_mention, pa.array(masked, pa.string()))
 
 
-def posted_as(records: list[Record], authors: pa.Array, bots: tuple[str, ...]) -> pa.Array:
-    is_bot = pc.or_(
-        pc.match_substring_regex(authors, _BOT_NAME),
-        pc.is_in(pc.ascii_lower(authors), pa.array(KNOWN_BOTS + bots)),
-    )
-    marks = pa.array([record.distinguished for record in records], pa.string())
-    is_moderator = pc.or_kleene(
-        pc.is_in(pc.ascii_lower(marks), pa.array(["moderator", "admin"])), pc.ends_with(authors, "-ModTeam")
-    )
-    return pc.case_when(pc.make_struct(is_bot, is_moderator, field_names=["bot", "mod"]), "bot", "moderator")
-
-
 def _later_state(record: Record) -> str:
-    return "removed" if record.meta and str(record.meta.removal_type).startswith("removed") else "deleted"
+    return "removed" if record.meta and record.meta.removal_type not in _BY_ITS_AUTHOR else "deleted"
 
 
 def _post_text(post: Record) -> str:

@@ -17,6 +17,8 @@ _EARLIEST, _LATEST = (
     datetime(2100, 1, 1, tzinfo=UTC).timestamp(),
 )
 _NUMBER = re.compile(r"(\d{9,}|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){3,})(?:[.,]\d+)?")
+_SERIAL = re.compile(r"\d\d[,.' \xa0\u202f]?\d{3}(?:[.,]\d+)?")
+_SERIAL_OF_1970 = 25_569  # a spreadsheet counts days from 1899-12-30
 _DAY_OR_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
 
 
@@ -25,6 +27,8 @@ def epoch_seconds(values: list[Any], day_first: bool | None) -> np.ndarray:
     if str in set(map(type, values)):
         values = [_parse(value, day_first) if isinstance(value, str) else value for value in values]
     seconds = np.array(values, np.float64)
+    if (is_serial := seconds < _SERIAL_OF_1970 + _LATEST / 86_400).any():
+        seconds[is_serial] = np.round((seconds[is_serial] - _SERIAL_OF_1970) * 86_400)
     for _ in ("milli", "micro", "nano"):
         seconds[seconds >= _EARLIEST * 1000] /= 1000
     seconds[(seconds < _EARLIEST) | (seconds > _LATEST)] = UNREADABLE
@@ -36,6 +40,8 @@ def _parse(text: str, day_first: bool | None) -> float:
         return math.nan
     if number := _NUMBER.fullmatch(text):
         return float(re.sub(r"\D", "", number[1]))
+    if _SERIAL.fullmatch(text):
+        return float((text if text[2].isdigit() else text[:2] + text[3:]).replace(",", "."))
     try:
         moment = datetime.fromisoformat(text.removesuffix(" UTC"))
     except ValueError:
@@ -43,7 +49,8 @@ def _parse(text: str, day_first: bool | None) -> float:
             moment = _parse_spelled(text, day_first)
         except (ValueError, OverflowError, Warning):
             return UNREADABLE
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return seconds if seconds >= _EARLIEST else UNREADABLE
 
 
 def _parse_spelled(text: str, day_first: bool | None) -> datetime:

@@ -10,8 +10,25 @@ from msgspec import UNSET
 
 from sociolect.stages.ingest.records import Record
 
+STAND_IN = "#"  # starts the id of a row that came without one
+# Ends the id of a comment that came with another's. A plus sorts before digits and letters, so that the two
+# ids stay side by side.
+MARK = re.compile(r"\+[0-9a-f]{16}$")
 _BASE_10 = re.compile(r"(\d{9,})(?:\.0)?")  # Reddit's base-36 ids are shorter than this
 _PREFIXES = ("t1_", "t3_")
+
+
+def with_repeat_number(stand_in: str, number: int) -> str:
+    return f"{stand_in.partition('-')[0]}-{number}"
+
+
+def set_apart(id_: str, mark: str) -> str:
+    return f"{id_}+{mark}"
+
+
+def as_read(id_: str) -> str:
+    """Without the mark of `set_apart`."""
+    return MARK.sub("", id_)
 
 
 def reddit_ids(records: list[Record]) -> dict[str, pa.Array] | None:
@@ -52,7 +69,8 @@ def _spelled(record: Record, forum: str | None) -> tuple[str | None, str | None,
         return own, f"{given[:3]}{_bare(given, forum)}", link
     if forum is None and isinstance(given, str) and (number := _BASE_10.fullmatch(given)):
         given = int(number[1])
-    parent = _bare(np.base_repr(given, 36) if forum is None and isinstance(given, int) else given, forum)
+    is_base_10 = forum is None and isinstance(given, int) and not str(record.id).isdigit()
+    parent = _bare(np.base_repr(int(given or 0), 36) if is_base_10 else given, forum)
     # Elsewhere threads and comments may be numbered separately, so an equal number proves nothing.
     is_top_level = parent is None or (forum is None and parent == thread) or parent == f"{forum}:0"
     return own, link if is_top_level else f"t1_{parent}", link

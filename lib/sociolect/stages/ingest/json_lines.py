@@ -1,23 +1,29 @@
-"""JSON lines to records. Blocks of sound Reddit lines take one call; any other block goes line by line."""
+"""JSON to records. A block of a dump's sound lines takes one call; anything else goes value by value."""
 
 import codecs
+import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
 
 from sociolect.core.errors import SociolectError
-from sociolect.stages.ingest.records import Block, Record, block_of_rows
+from sociolect.stages.ingest.mapper import Entry, Mapper, Rejected, flattened
+from sociolect.stages.ingest.nesting import NOT_AN_OBJECT, walk
+from sociolect.stages.ingest.records import Block, Record
 
 MAX_LINE_BYTES = 16 << 20  # the longest comment on record has 432,872 characters
 MAX_DOCUMENT_BYTES = 256 << 20
 _ZEROED = b"\0" * 64
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_NOT_BLANK = re.compile(rb"\S")
+_NEXT_VALUE = re.compile(r"[^\s,]")
 _STRIPE_LINES = 1024
 _reddit = msgspec.json.Decoder(Record)
+_lenient = json.JSONDecoder(strict=False)
 
 
 class Stripe(NamedTuple):
@@ -30,12 +36,20 @@ class Stripe(NamedTuple):
     of: int = 1
 
 
-def read_lines(chunks: Iterable[bytes], mapping: Mapping[Any, str], stripe: Stripe) -> Iterator[Block]:
-    first_line = 1
+def read_lines(chunks: Iterable[bytes], mapper: Mapper, stripe: Stripe) -> Iterator[Block]:
+    first_line, is_dump = 1, None
     for text in whole_lines(chunks):
         count = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
-        if first_line // _STRIPE_LINES % stripe.of == stripe.number:
-            yield parse_lines(text, range(first_line, first_line + count), mapping)
+        is_blank = not _NOT_BLANK.search(text)
+        if is_dump is None and not is_blank:
+            values = (_parse(line) for line in islice(io.BytesIO(text), _STRIPE_LINES))
+            is_dump = next((_is_of_dump(value, mapper) for value in values if isinstance(value, dict)), None)
+        if not is_blank and first_line // _STRIPE_LINES % stripe.of == stripe.number:
+            lines = range(first_line, first_line + count)
+            if is_dump and (block := _decode_dump(text, lines)):
+                yield block
+            else:
+                yield from mapper.blocks(_walk_lines(bytes(text), lines, mapper))
         first_line += count
 
 
@@ -56,61 +70,68 @@ def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes | memoryview]:
         yield tail + b"\n"
 
 
-def parse_lines(text: bytes | memoryview, lines: range, mapping: Mapping[Any, str]) -> Block:
-    if not mapping:
-        try:
-            records = _reddit.decode_lines(text)
-        except (ValueError, RecursionError):
-            pass
-        else:
-            if not records:
-                return Block()
-            if len(records) == len(lines) and _is_reddit(records[0]):
-                return Block(records, lines, size=len(text))
-    text = bytes(text)
-    _refuse_zeros(text)
-    numbered = zip(lines, text.split(b"\n"), strict=False)
-    return block_of_rows(((number, _parse(line)) for number, line in numbered if line.strip()), mapping)
-
-
-def read_document(chunks: Iterable[bytes], mapping: Mapping[Any, str]) -> Iterator[Block]:
-    """An API's answer saved whole: an array of comments, or an object with one under `data`."""
-    text = bytearray()
+def read_document(chunks: Iterable[bytes], mapper: Mapper) -> Iterator[Block]:
+    """One JSON value, or several end to end, as when a script adds each answer of an API to one file."""
+    content = bytearray()
     for chunk in chunks:
-        text += chunk
-        if len(text) > MAX_DOCUMENT_BYTES:
+        content += chunk
+        if len(content) > MAX_DOCUMENT_BYTES:
             raise SociolectError(
                 f"it is one JSON value of over {MAX_DOCUMENT_BYTES >> 20} MiB. Use JSON lines."
             )
+    values, end = [], 0
     try:
-        document = json.loads(text)
+        text = content.decode()
+        while start := _NEXT_VALUE.search(text, end):
+            value, end = _lenient.raw_decode(text, start.start())
+            values.append(value)
     except (ValueError, RecursionError) as error:
-        raise SociolectError(f"it is neither JSON lines nor one JSON value ({error}).") from None
-    items = document.get("data", document) if isinstance(document, dict) else document
-    yield block_of_rows(enumerate(map(_as_row, items if isinstance(items, list) else [items]), 1), mapping)
+        cause = "not UTF-8" if isinstance(error, UnicodeError) else error
+        raise SociolectError(f"it is neither JSON lines nor one JSON value ({cause}).") from None
+    yield from mapper.blocks(enumerate(walk(values, mapper), 1))
 
 
-def _is_reddit(record: Record) -> bool:
-    has_text = record.body is not msgspec.UNSET or record.title is not None
-    return has_text and record.subreddit is not None and record.created_utc is not None
+def _is_of_dump(row: dict[str, Any], mapper: Mapper) -> bool:
+    """Whether the quick decoder would make of it what the mapper does."""
+    if mapper.mapping or not mapper.reading(flattened(row)).is_dump:
+        return False
+    return len(list(walk(row, mapper))) == 1
 
 
-def _parse(line: bytes) -> dict[str, Any] | str:
-    """The standard parser takes the lone surrogates that the fast one refuses."""
+def _decode_dump(text: bytes | memoryview, lines: range) -> Block | None:
     try:
-        return _as_row(json.loads(line.removeprefix(codecs.BOM_UTF8).decode(), strict=False))
+        records = _reddit.decode_lines(text)
+    except (ValueError, RecursionError):
+        return None
+    if not records or len(records) != len(lines):
+        return None
+    first = records[0]
+    has_text = first.body is not msgspec.UNSET or first.title is not None
+    is_reddit = has_text and first.subreddit is not None and first.created_utc is not None
+    return Block(records, list(lines), size=len(text)) if is_reddit else None
+
+
+def _walk_lines(text: bytes, lines: range, mapper: Mapper) -> Iterator[tuple[int, Entry]]:
+    _refuse_zeros(text)
+    for number, line in zip(lines, text.split(b"\n"), strict=False):
+        if line.strip():
+            value = _parse(line)
+            for entry in [Rejected(value)] if isinstance(value, str) else walk(value, mapper):
+                yield number, entry
+
+
+def _parse(line: bytes) -> dict[str, Any] | list | str:
+    """The value, or why there is none. Unlike the quick decoder, this takes lone surrogates."""
+    try:
+        value = _lenient.decode(line.removeprefix(codecs.BOM_UTF8).decode())
     except RecursionError:
         return "nested too deeply"
     except UnicodeDecodeError:
         return "not UTF-8"
     except ValueError:
         return "not valid JSON"
-
-
-def _as_row(value: Any) -> dict[str, Any] | str:
-    if not isinstance(value, dict):
-        return "not a JSON object"
-    return {key: _SURROGATE.sub("\ufffd", v) if isinstance(v, str) else v for key, v in value.items()}
+    is_page = isinstance(value, list) and value and all(isinstance(item, dict) for item in value)
+    return value if is_page or isinstance(value, dict) else NOT_AN_OBJECT
 
 
 def _refuse_zeros(text: bytes) -> None:

@@ -1,70 +1,80 @@
-"""Merging copies of a comment by id.
+"""The Spark around merging: bringing copies together, and the digests and totals of rows that it made."""
 
-Every column is the least or greatest of the copies' values, so the result is the same in any order and
-grouping, and merging a copy twice changes nothing.
-"""
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 
+import pyarrow as pa
+from msgspec.structs import astuple
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from sociolect.stages.ingest.rows import HASHED_ID
-from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, BODY_STATES, COMMENTS
+from sociolect.stages.ingest import ids
+from sociolect.stages.ingest.copies import Copy, settle
+from sociolect.stages.ingest.hashes import digests
+from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, FIELDS
 
-FIELDS = [name for name in COMMENTS.column_names if name != "digest"]
-_ALREADY_STORED = -1  # in place of a source's number
-_SAME_DATE_SECONDS = 2 * 86_400  # a copy may be in local time, or have the day alone
+_TIMES = ("created_at", "edited_at")
+_ROWS_AT_ONCE = 5_000
+# Python is handed times as numbers, which no session's time zone can shift.
+_PLAIN = {name: "bigint" if name in _TIMES else "string" for name in FIELDS}
+_SETTLED = _PLAIN | {
+    "source": "int",
+    "stored_month": "string",
+    "is_changed": "boolean",
+    "loses_text": "boolean",
+}
+_ARROW_TYPES = {"bigint": pa.int64(), "int": pa.int32(), "string": pa.string(), "boolean": pa.bool_()}
+
+
+def as_read(id_: str = "id") -> Column:
+    """`ids.as_read` of a column."""
+    return F.regexp_replace(id_, ids.MARK.pattern, "")
 
 
 def with_repeat_numbers(rows: DataFrame) -> DataFrame:
     """Two people who typed "lol" in the same second are two rows, and the same two in a second reading."""
-    is_hashed = F.col("id").startswith(HASHED_ID)
+    is_stand_in = F.col("id").startswith(ids.STAND_IN)
     repeat = F.row_number().over(Window.partitionBy("source", "id").orderBy("id"))
-    numbered = rows.where(is_hashed).withColumn("id", F.concat_ws("-", "id", repeat))
-    return rows.where(~is_hashed).unionByName(numbered)
-
-
-def all_are_new(staged: DataFrame, stored: DataFrame) -> bool:
-    """The usual case, by hashes, which are quicker to compare. A collision only costs the full merge."""
-    hashes = staged.select("id").union(stored.select("id")).select(F.xxhash64("id").alias("hash"))
-    return hashes.repartition("hash").groupBy("hash").count().where(F.col("count") > 1).isEmpty()
-
-
-def overlap_by_source(staged: DataFrame, stored: DataFrame) -> DataFrame:
-    """For each source: the ids that it is the first to bring, and those that are used on other dates."""
-    columns = [F.col("id"), F.col("created_at").cast("long").alias("time")]
-    claims = staged.select(*columns, "source").union(stored.select(*columns, F.lit(_ALREADY_STORED)))
-    same_id = Window.partitionBy("id").orderBy("source")
-    every_copy = same_id.rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing)
-    clashes = F.max("time").over(every_copy) - F.min("time").over(every_copy) > _SAME_DATE_SECONDS
-    return (
-        claims.withColumns({"is_first": F.row_number().over(same_id) == 1, "clashes": clashes})
-        .where(F.col("source") != _ALREADY_STORED)
-        .groupBy("source")
-        .agg(
-            F.count_if("is_first").alias("new"),
-            F.count_if("clashes").alias("clashing"),
-            F.min(F.when(F.col("clashes"), F.col("id"))).alias("example"),
-        )
+    numbered = rows.where(is_stand_in).withColumn(
+        "id", F.concat_ws("-", F.substring_index("id", "-", 1), repeat)
     )
+    return rows.where(~is_stand_in).unionByName(numbered)
 
 
-def merged(copies: DataFrame) -> DataFrame:
-    """One row an id. The author's deletion beats text, which beats a removal. The last edit wins."""
-    # Before Spark 4, F.array_position cannot look for a column's value.
-    precedence = F.call_function("array_position", F.array(*map(F.lit, BODY_STATES)), F.col("body_state"))
-    winner = F.max(F.struct(precedence, "edited_at", "body", "body_state"))
-    others = [name for name in FIELDS if name not in ("id", "edited_at", "body", "body_state")]
-    return (
-        copies.groupBy("id")
-        .agg(winner.alias("winner"), *(F.min(name).alias(name) for name in others))
-        .select("id", *others, "winner.edited_at", "winner.body", "winner.body_state")
+def settled(copies: DataFrame, stored: DataFrame) -> DataFrame:
+    """The distinct comments among the copies and the stored rows with their ids. See `copies.settle`.
+
+    A new one has the `source` that first brought it. One that was stored has its `stored_month`,
+    whether it `is_changed`, and whether it `loses_text` to its author's deletion.
+    """
+    # Most copies equal their stored row, and go no further. Stored digests may be of an older function.
+    content = F.xxhash64(*FIELDS, *(F.col(name).isNull() for name in FIELDS)).alias("content")
+    news = copies.select("*", content).join(stored.select("id", content), ["id", "content"], "left_anti")
+    rivals = stored.join(news.select(as_read().alias("read_id")), as_read() == F.col("read_id"), "left_semi")
+    together = (
+        _plain(news, "source")
+        .union(_plain(rivals, F.lit(None).cast("int")))
+        .withColumn("read_id", as_read())
+        .repartition("read_id")
+        .sortWithinPartitions("read_id")
     )
+    return _with_times(together.drop("read_id").mapInArrow(_settle_batches, _schema(_SETTLED)))
+
+
+def following_parents(rows: DataFrame, comments: DataFrame) -> DataFrame:
+    """Point replies at the comment of their own thread, where that is one of `comments` and was set apart."""
+    place = [F.col("community"), F.coalesce("link_id", F.lit("")).alias("thread")]
+    moved = (
+        comments.groupBy(*place, F.concat(F.lit("t1_"), as_read()).alias("parent_id"))
+        .agg(F.concat(F.lit("t1_"), F.max("id")).alias("moved_to"))
+        .where(F.col("moved_to") != F.col("parent_id"))
+    )
+    joined = rows.select("*", place[1]).join(moved, ["community", "thread", "parent_id"], "left")
+    return joined.withColumn("parent_id", F.coalesce("moved_to", "parent_id")).select(FIELDS)
 
 
 def with_digest(comments: DataFrame) -> DataFrame:
-    # The hash skips nulls, so they are marked: a value must not pass for its neighbour's.
-    nulls = [F.col(name).isNull() for name in FIELDS]
-    return comments.select(*FIELDS, F.xxhash64(*FIELDS, *nulls).alias("digest"))
+    return _with_times(_plain(comments).mapInArrow(_digest_batches, _schema(_PLAIN | {"digest": "bigint"})))
 
 
 def activity_of(comments: DataFrame) -> DataFrame:
@@ -82,3 +92,40 @@ def activity_totals(activity: DataFrame) -> DataFrame:
         .agg(hashes.alias("id_hashes"))
     )
     return totals.withColumn("top_level_comments", F.size("id_hashes").cast("bigint"))
+
+
+def _settle_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    copies = (copy for batch in batches for copy in map(Copy, *batch.to_pydict().values()))
+    rows = (
+        (*astuple(comment), *_change(comment, stored))
+        for _, same_id in groupby(copies, lambda copy: ids.as_read(copy.id))
+        for comment, stored in settle(same_id)
+    )
+    schema = pa.schema((name, _ARROW_TYPES[kind]) for name, kind in _SETTLED.items())
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        yield pa.record_batch(list(zip(*some, strict=True)), schema=schema)
+
+
+def _change(comment: Copy, stored: Copy | None) -> tuple[str | None, bool, bool]:
+    if stored is None:
+        return None, False, False
+    return stored.month, comment != stored, stored.body is not None and comment.body_state == "deleted"
+
+
+def _digest_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        yield batch.append_column("digest", pa.array(digests(batch)))
+
+
+def _plain(comments: DataFrame, *others: Column | str) -> DataFrame:
+    typed = {column.name: F.col(column.name).cast(column.sql_type) for column in COMMENTS.columns}
+    fields = [(F.unix_micros(typed[n]) if n in _TIMES else typed[n]).alias(n) for n in FIELDS]
+    return comments.select(*fields, *others)
+
+
+def _with_times(rows: DataFrame) -> DataFrame:
+    return rows.withColumns({name: F.timestamp_micros(name) for name in _TIMES})
+
+
+def _schema(types: dict[str, str]) -> str:
+    return ", ".join(f"{name} {kind}" for name, kind in types.items())

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import secrets
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,13 +14,13 @@ import pyarrow.compute as pc
 from platformdirs import user_config_path
 
 from sociolect.core.errors import SociolectError
+from sociolect.stages.ingest.authors import as_written, plain_name, plain_names
 from sociolect.stages.ingest.tables import COMMENTS
 from sociolect.warehouse.reader import Reader
 
 KEY_VARIABLE = "SOCIOLECT_KEY"
 KEY_PROPERTY = "sociolect.key_check"
 _MIN_KEY_CHARACTERS = 8
-_NO_AUTHOR = pa.array([None, "", "[deleted]", "[removed]", "[unknown]"])
 
 # u/name, /u/name, a profile's address, or its community r/u_name. Markdown may escape the underscores.
 MENTION_HINT = r"[uU]/|/user/|/u\\?_"
@@ -36,18 +37,30 @@ class Pseudonyms:
     forum: str | None = None  # the same name on two sites need not be one person
 
     def of_column(self, names: pa.Array) -> pa.Array:
-        """The first 8 bytes of BLAKE2s(key, name), in hex. Case is ignored; a deleted account has none."""
-        names = pc.utf8_lower(pc.ascii_trim_whitespace(names))
-        is_known = pc.invert(pc.is_in(names, _NO_AUTHOR))
-        keyed = pc.binary_join_element_wise(self._prefix, names.filter(is_known).cast(pa.binary()), b"")
-        digests = b"".join(map(hashlib.blake2s.digest, map(hashlib.blake2s, keyed.to_pylist())))
-        shortened = np.frombuffer(digests, np.uint64)[::4].tobytes().hex().encode()
-        known = pa.Array.from_buffers(pa.binary(16), len(keyed), [None, pa.py_buffer(shortened)])
-        return pc.replace_with_mask(pa.nulls(len(names), pa.string()), is_known, known.cast(pa.string()))
+        """The first 8 bytes of BLAKE2s(key, name), in hex, of each plain name. A placeholder has none."""
+        return self.of_plain(plain_names(names))
+
+    def of_plain(self, names: pa.Array) -> pa.Array:
+        """The same for names that are already plain, or null."""
+        keyed = pc.binary_join_element_wise(self._prefix, names.drop_null().cast(pa.binary()), b"")
+        hashes = map(hashlib.blake2s, keyed.to_numpy(zero_copy_only=False))
+        known = as_hex(np.frombuffer(b"".join(map(hashlib.blake2s.digest, hashes)), np.int64)[::4])
+        return pc.replace_with_mask(pa.nulls(len(names), pa.string()), names.is_valid(), known)
 
     def of(self, name: str) -> str:
-        """The same for one name."""
-        return hashlib.blake2s(self._prefix + name.strip().lower().encode()).hexdigest()[:16]
+        """The same for one name, even a placeholder: u/deleted is masked like any mention."""
+        return hashlib.blake2s(self._prefix + plain_name(name).encode()).hexdigest()[:16]
+
+    def of_typed(self, name: str) -> list[str]:
+        """Every pseudonym under which that author may be stored, today's first. None for a placeholder.
+
+        Format 1 hashed a name as its source spelled it, so that u/name was someone else.
+        """
+        if (plain := plain_names(pa.array([name]))[0].as_py()) is None:
+            return []
+        forms = [plain, unicodedata.normalize("NFD", plain), name]
+        spellings = [start + form for start in ("", "u/", "/u/", "user/", "/user/") for form in forms]
+        return list(dict.fromkeys(self.of_plain(as_written(pa.array(spellings))).to_pylist()))
 
     def in_text(self, text: str) -> str:
         return _MENTION.sub(lambda match: match[1] + self.of(match[2].replace("\\", "")), text)
@@ -80,6 +93,12 @@ class Pseudonyms:
         return hashlib.pbkdf2_hmac("sha256", self.key, b"sociolect key check", 200_000).hex()[:16]
 
 
+def as_hex(numbers: np.ndarray) -> pa.Array:
+    """Pseudonyms, from their 8 bytes each."""
+    text = pa.py_buffer(numbers.tobytes().hex().encode())
+    return pa.Array.from_buffers(pa.binary(16), len(numbers), [None, text]).cast(pa.string())
+
+
 def key_path() -> Path:
     return user_config_path("sociolect") / "key"
 
@@ -92,13 +111,23 @@ def load_pseudonyms(reader: Reader, forum: str | None, key: str | None = None) -
         raise SociolectError(
             f"{KEY_VARIABLE} needs {_MIN_KEY_CHARACTERS} characters or more, best random ones."
         )
-    pseudonyms = Pseudonyms(hashlib.sha256(key.strip().encode()).digest(), forum)
+    pseudonyms = _keyed(key, forum)
     if expected not in (None, pseudonyms.check):
         raise SociolectError(
             f"{reader.warehouse} was made with a different pseudonym key; this one would give each author "
             f"a second identity. Set {KEY_VARIABLE} to the original key, or use a new warehouse."
         )
     return pseudonyms
+
+
+def pseudonyms_at_hand(forum: str | None) -> Pseudonyms:
+    """For a look that stores nothing: with the key that an ingest would use, or else with a passing one."""
+    saved = key_path().read_text() if key_path().exists() else secrets.token_hex()
+    return _keyed(os.environ.get(KEY_VARIABLE) or saved, forum)
+
+
+def _keyed(key: str, forum: str | None) -> Pseudonyms:
+    return Pseudonyms(hashlib.sha256(key.strip().encode()).digest(), forum)
 
 
 def _saved_key(reader: Reader, *, create: bool) -> str:

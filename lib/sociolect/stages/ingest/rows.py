@@ -14,15 +14,22 @@ from msgspec import UNSET
 
 from sociolect.core.period import UNDATED
 from sociolect.core.section import community_name
-from sociolect.stages.ingest import ids
-from sociolect.stages.ingest.bodies import posted_as, stored_bodies, without_bare_names
+from sociolect.stages.ingest import activity, ids
+from sociolect.stages.ingest.authors import as_written, posted_as
+from sociolect.stages.ingest.bodies import stored_bodies, without_bare_names
 from sociolect.stages.ingest.dates import UNREADABLE, epoch_seconds
 from sociolect.stages.ingest.pseudonyms import Pseudonyms
+from sociolect.stages.ingest.receipt import (
+    FORGOTTEN,
+    NO_COMMUNITY,
+    NO_TEXT,
+    OTHER_COMMUNITY,
+    OTHER_DATE,
+    POST,
+)
 from sociolect.stages.ingest.records import Block, Record
 from sociolect.stages.ingest.settings import IngestSettings
-
-NO_COMMUNITY = "no community"
-HASHED_ID = "#"  # starts the id of a row that came without one
+from sociolect.stages.ingest.tables import FIELDS
 
 
 @dataclass(frozen=True)
@@ -33,19 +40,20 @@ class Rules:
     pseudonyms: Pseudonyms
     forgotten_authors: tuple[str, ...] = ()
     forgotten_ids: tuple[str, ...] = ()
+    nobody: str | None = None  # the pseudonym of a name that has proved to be no person
 
 
 @dataclass
 class Rows:
     comments: pa.Table | None = None
-    activity: pa.Table | None = None  # top-level comments that were filtered out
+    dropped: pa.Table | None = None  # comments that were filtered out, but may count as activity
     filtered: Counter[str] = field(default_factory=Counter)
     rejects: list[tuple[int, str]] = field(default_factory=list)
 
 
 def to_rows(block: Block, rules: Rules) -> Rows:
     records, settings = block.records, rules.settings
-    rows = Rows(rejects=list(block.rejects))
+    rows = Rows(rejects=list(block.rejects), filtered=block.skipped.copy())
     if not records:
         return rows
     seconds = epoch_seconds([record.created_utc for record in records], settings.day_first)
@@ -60,32 +68,30 @@ def to_rows(block: Block, rules: Rules) -> Rows:
 
     has_no_text = is_post.copy()
     has_no_text[is_post] = [records[index].title is None for index in np.flatnonzero(is_post)]
-    for reason, where in {"no text field": has_no_text, "unreadable date": seconds == UNREADABLE}.items():
+    for reason, where in {NO_TEXT: has_no_text, "unreadable date": seconds == UNREADABLE}.items():
         rows.rejects += [(block.lines[index], reason) for index in take_out(where)]
-    rows.filtered["post"] = len(take_out(is_post & (not settings.posts)))
+    rows.filtered[POST] = len(take_out(is_post & (not settings.posts)))
     rows.filtered[NO_COMMUNITY] = len(take_out(_mask(pc.equal(communities, ""))))
     is_sound = is_left.copy()
-    rows.filtered["other community"] = len(take_out(~is_wanted))
-    rows.filtered["other date"] = len(take_out(~_is_in_dates(seconds, settings)))
+    rows.filtered[OTHER_COMMUNITY] = len(take_out(~is_wanted))
+    rows.filtered[OTHER_DATE] = len(take_out(~_is_in_dates(seconds, settings)))
 
     def identified(where: np.ndarray, chosen: list[Record]) -> pa.Table:
         return _identify(chosen, communities.filter(where), seconds[where], block.from_reddit, rules)
 
     if is_left.any():
         kept = records if is_left.all() else list(compress(records, is_left.tolist()))
-        rows.comments = _not_forgotten(_with_text(identified(is_left, kept), kept, rules), rules)
-        rows.filtered["forgotten author"] = len(kept) - len(rows.comments)
+        rows.comments = _as_allowed(_with_text(identified(is_left, kept), kept, rules), rules).select(FIELDS)
+        rows.filtered[FORGOTTEN] = len(kept) - len(rows.comments)
     if (is_dropped := is_sound & ~is_left & ~is_post).any():
         # Most replies show themselves by their parent, which spares pseudonymising their authors.
         parents = [record.parent_id for record in records]
         is_dropped &= ~_mask(pc.starts_with(_as_text(parents), "t1_").fill_null(False))
         if dropped := list(compress(records, is_dropped.tolist())):
-            activity = identified(is_dropped, dropped)
-            if activity["id"].null_count:
-                activity = _with_text(activity, dropped, rules)
-            rows.activity = _not_forgotten(activity, rules).select(
-                ["id", "month", "community", "author_id", "parent_id"]
-            )
+            others = identified(is_dropped, dropped)
+            if others["id"].null_count:
+                others = _with_text(others, dropped, rules)
+            rows.dropped = _as_allowed(others, rules).select(activity.COLUMNS)
     return rows
 
 
@@ -149,7 +155,8 @@ def _months(seconds: np.ndarray) -> pa.Array:
 def _with_text(identified: pa.Table, records: list[Record], rules: Rules) -> pa.Table:
     columns = {name: identified[name].chunk(0) for name in identified.column_names}
     columns |= stored_bodies(records, rules.pseudonyms)
-    columns["posted_as"] = posted_as(records, columns.pop("name"), rules.settings.bots)
+    distinctions = pa.array([record.distinguished for record in records], pa.string())
+    columns["posted_as"] = posted_as(columns["name"], distinctions, rules.settings.bots)
     edits = {n: r.edited for n, r in enumerate(records) if r.edited and str(r.edited)[0].isdigit()}
     edited = np.full(len(records), np.nan)
     edited[list(edits)] = epoch_seconds(list(edits.values()), day_first=False)
@@ -162,26 +169,31 @@ def _with_text(identified: pa.Table, records: list[Record], rules: Rules) -> pa.
 
 
 def _hashes(columns: dict[str, pa.Array], where: pa.Array, rules: Rules) -> pa.Array:
-    """Stand-in ids. Rows that are alike in every field get their repeat numbers in the merge."""
-    fields = [
-        columns[name] for name in ("community", "author_id", "parent_id", "link_id", "body_state", "body")
-    ]
+    """Stand-in ids. Each is the first of its kind until the merge numbers those that are alike."""
+    columns = columns | {"author": rules.pseudonyms.of_plain(as_written(columns["name"]))}
+    fields = [columns[name] for name in ("community", "author", "parent_id", "link_id", "body_state", "body")]
     texts = [
         pc.cast(values, pa.string()).fill_null("")
         for values in (columns["created_at"].cast(pa.int64()), *fields)
     ]
     joined = pc.binary_join_element_wise(*texts, "\x1f").filter(where).cast(pa.binary()).to_pylist()
     key = rules.pseudonyms.key
-    return pa.array([HASHED_ID + hashlib.blake2b(row, key=key, digest_size=12).hexdigest() for row in joined])
+    hashes = (hashlib.blake2b(row, key=key, digest_size=12).hexdigest() for row in joined)
+    return pa.array([ids.with_repeat_number(ids.STAND_IN + text, 1) for text in hashes])
 
 
-def _not_forgotten(rows: pa.Table, rules: Rules) -> pa.Table:
+def _as_allowed(rows: pa.Table, rules: Rules) -> pa.Table:
+    """Without forgotten authors' rows. Under another author's name, one of their ids is another comment."""
+    authors = rows["author_id"]
+    if rules.nobody:
+        unknown = pc.if_else(pc.equal(authors, rules.nobody), None, authors)
+        rows = rows.set_column(rows.column_names.index("author_id"), "author_id", unknown)
     if not rules.forgotten_authors:
         return rows
-    by_author = pc.is_in(rows["author_id"], pa.array(rules.forgotten_authors))
-    return rows.filter(
-        pc.invert(pc.or_(by_author, pc.is_in(rows["id"], pa.array(rules.forgotten_ids, pa.string()))))
+    by_id = pc.and_(
+        rows["author_id"].is_null(), pc.is_in(rows["id"], pa.array(rules.forgotten_ids, pa.string()))
     )
+    return rows.filter(pc.invert(pc.or_(pc.is_in(authors, pa.array(rules.forgotten_authors)), by_id)))
 
 
 def _timestamps(seconds: np.ndarray) -> pa.Array:

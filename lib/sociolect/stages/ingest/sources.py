@@ -19,7 +19,9 @@ from sociolect.warehouse.paths import locate
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-_DATA_FILE = re.compile(r"(?i)(\.(zst|bz2|xz|gz|json|jsonl|ndjson|csv|tsv|parquet)|^R[CS]_[\d-]+)$")
+_ENDINGS = "zst|bz2|xz|gz|json|jsonl|ndjson|csv|tsv|parquet|zip|tar|tgz|7z|xlsx"
+_DATA_FILE = re.compile(rf"(?i)(\.({_ENDINGS})|^R[CS]_[\d-]+|^(Comments|Posts)\.xml)$")
+_HIDDEN = (".", "_", "~$")  # the last starts the lock file of an open workbook
 _OWN_OUTPUT = "it is part of a warehouse or a report, which is never an input. Give the original dumps."
 
 
@@ -29,6 +31,10 @@ class Source:
     size: int
     version: str  # changes when the content does
     rows: "Callable[[SparkSession], DataFrame] | None" = None  # for a source that Spark reads itself
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
 
     def signature(self, settings: IngestSettings) -> str:
         """Unchanged as long as reading the source again would give the same rows."""
@@ -55,6 +61,11 @@ def find_sources(inputs: "Iterable[str | DataFrame]", own: OwnOutput) -> tuple[l
             cause = "the folder holds no dump or export" if path.is_dir() else "no file or folder matches"
             errors.append(f"{given}: {cause}.")
     return [found[path] for path in sorted(found)], errors
+
+
+def is_data_file(name: str) -> bool:
+    """Whether a file that was found in a folder or an archive, and not named, is to be read."""
+    return bool(_DATA_FILE.search(name)) and not name.startswith(_HIDDEN)
 
 
 def _of_frame(name: str, frame: "DataFrame") -> Source:
@@ -87,6 +98,6 @@ def _sources_in(path: UPath, own: OwnOutput) -> Iterator[Source]:
         yield from _sources_in(path / "utterances.jsonl", own)
     else:
         for child in path.iterdir():
-            is_data = not own.is_folder(child) if child.is_dir() else _DATA_FILE.search(child.name)
-            if is_data and not child.name.startswith((".", "_")):
+            is_data = not own.is_folder(child) if child.is_dir() else is_data_file(child.name)
+            if is_data and not child.name.startswith(_HIDDEN):
                 yield from _sources_in(child, own)

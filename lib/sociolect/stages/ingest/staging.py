@@ -5,146 +5,146 @@ Nothing is committed from here, so a file that fails at its last byte has cost n
 
 import time
 from collections.abc import Iterable, Iterator
-from typing import IO
-from uuid import uuid4
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from upath import UPath
 
 from sociolect.core.errors import SociolectError
+from sociolect.stages.ingest import activity
 from sociolect.stages.ingest.formats import read_file
+from sociolect.stages.ingest.hashes import digests, id_hashes
+from sociolect.stages.ingest.ids import STAND_IN
 from sociolect.stages.ingest.json_lines import Stripe
+from sociolect.stages.ingest.parts import Buffer, write_by_range, write_for_table, write_part
+from sociolect.stages.ingest.prefixes import prefixes_of
 from sociolect.stages.ingest.receipt import EXAMPLES, OPTIONAL_FIELDS, Receipt
 from sociolect.stages.ingest.records import Block
-from sociolect.stages.ingest.rows import HASHED_ID, Rows, Rules, to_rows
+from sociolect.stages.ingest.retries import SourceFile
+from sociolect.stages.ingest.rows import Rows, Rules, to_rows
 from sociolect.warehouse.paths import locate
 
 _RECORDS_AT_ONCE = 5_000  # spreads the cost of a call to Arrow, and still fits the processor's cache
-_PART_BYTES = 32 << 20
+_BYTES_AT_ONCE = 64 << 20
+# What is held is sorted by community and cut into files, so a filter by community skips all but one of them.
+_HELD_COMMENT_BYTES = 160 << 20
+_HELD_BYTES = 32 << 20
 _HOPELESS_AFTER_REJECTS = 20_000
 _REPORT_EVERY_SECONDS = 5
-_REPETITIVE = ["month", "community", "body_state", "posted_as", "source", "reason"]
 
 
 def stage_file(path: str, source: int, scratch: UPath, rules: Rules, stripe: Stripe) -> Receipt:
     try:
-        with locate(path).open("rb") as file:
-            blocks = read_file(file, UPath(path).name, rules.settings, stripe)
-            return stage_blocks(
-                _reporting(blocks, file, scratch / "progress", source), source, scratch, rules
+        with SourceFile(locate(path)) as file:
+            blocks = _reporting(
+                read_file(file, path, rules.settings, stripe), file, scratch / "progress", source
             )
+            return stage_blocks(blocks, source, scratch, rules)
     except SociolectError as error:
         return Receipt(source, str(error))
-    except (FileNotFoundError, PermissionError) as error:
-        if str(scratch) in str(error):
-            raise
-        return Receipt(source, f"it cannot be opened ({error.strerror or error}).")
 
 
 def stage_blocks(blocks: Iterable[Block], source: int, scratch: UPath, rules: Rules) -> Receipt:
-    receipt = Receipt(source)
-    parts = {kind: _Parts(scratch, source) for kind in ("comments", "activity", "rejects")}
+    receipt = Receipt(source, parts={"id_hashes": [], "activity": [], "rejects": []})
+
+    def write_comments(rows: pa.Table) -> None:
+        receipt.parts["id_hashes"].append(write_by_range(rows.select(["id_hash"]), "id_hash", scratch))
+        receipt.comments += write_for_table(rows.drop_columns("id_hash"), scratch, str(source))
+
+    def write_entries(rows: pa.Table) -> None:
+        receipt.activity_entries += len(rows)
+        receipt.activity_months.update(rows["month"].unique().to_pylist())
+        receipt.parts["activity"].append(write_by_range(rows, "author", scratch))
+
+    comments, entries = Buffer(_HELD_COMMENT_BYTES, write_comments), Buffer(_HELD_BYTES, write_entries)
+    rejects = Buffer(
+        _HELD_BYTES, lambda r: receipt.parts["rejects"].append(write_part(r, scratch, "rejects"))
+    )
     hopeless_share = max(0.9, rules.settings.max_rejected_share)
     scratch.mkdir(parents=True, exist_ok=True)
     try:
         for block in _joined(blocks):
             rows = to_rows(block, rules)
-            receipt.add(_receipt_for(rows, source))
-            parts["comments"].add(rows.comments)
-            parts["activity"].add(rows.activity)
+            receipt.add(receipt_for(block, rows, source))
+            if kept := rows.comments:
+                hashed = kept.append_column("digest", [digests(kept)])
+                comments.add(hashed.append_column("id_hash", [id_hashes(kept["id"])]))
+            for some in filter(None, (rows.comments, rows.dropped)):
+                entries.add(activity.entries(some, source))
             if rows.rejects:
-                parts["rejects"].add(
-                    pa.table(list(zip(*sorted(rows.rejects), strict=True)), ["line", "reason"])
-                )
+                lines, reasons = zip(*sorted(rows.rejects), strict=True)
+                sources = pa.array([source] * len(lines), pa.int32())
+                rejects.add(pa.table({"line": lines, "reason": reasons, "source": sources}))
             if receipt.rejected > max(_HOPELESS_AFTER_REJECTS, hopeless_share * receipt.lines):
                 break
     except SociolectError as error:
         return Receipt(source, str(error))
-    receipt.parts = {kind: files.close() for kind, files in parts.items()}
+    for held in (comments, entries, rejects):
+        held.flush()
     return receipt
 
 
-class _Parts:
-    """Parquet files of a bounded size, so that memory is flat and the next step runs on all cores."""
-
-    def __init__(self, folder: UPath, source: int) -> None:
-        self.folder, self.source = folder, pa.scalar(source, pa.int32())
-        self.paths: list[str] = []
-        self.held: list[pa.Table] = []
-        self.held_bytes = 0
-
-    def add(self, table: pa.Table | None) -> None:
-        if table:
-            self.held.append(table)
-            self.held_bytes += table.get_total_buffer_size()
-        if self.held_bytes >= _PART_BYTES:
-            self._write()
-
-    def close(self) -> list[str]:
-        if self.held:
-            self._write()
-        return self.paths
-
-    def _write(self) -> None:
-        part = pa.concat_tables(self.held)
-        part = part.append_column("source", pa.repeat(self.source, len(part)))
-        path = self.folder / f"{uuid4().hex}.parquet"  # a retried task must not share a name
-        with path.open("wb") as file:
-            pq.write_table(part, file, use_dictionary=_REPETITIVE, write_statistics=False)
-        self.paths.append(str(path))
-        self.held, self.held_bytes = [], 0
-
-
-def _receipt_for(rows: Rows, source: int) -> Receipt:
-    examples = sorted(rows.rejects)[:EXAMPLES]
-    receipt = Receipt(source, rejected=len(rows.rejects), examples=examples, filtered=rows.filtered)
+def receipt_for(block: Block, rows: Rows, source: int) -> Receipt:
+    receipt = Receipt(source, rejected=len(rows.rejects), examples=sorted(rows.rejects)[:EXAMPLES])
+    receipt.filtered, receipt.layouts, receipt.notes = rows.filtered, block.layouts, block.notes
     if comments := rows.comments:
         receipt.kept = len(comments)
-        receipt.without_id = _count_hashed_ids(comments)
-        receipt.months = set(comments["month"].unique().to_pylist())
+        receipt.without_id = pc.sum(pc.starts_with(comments["id"], STAND_IN)).as_py()
+        receipt.empty = pc.sum(pc.equal(comments["body_state"], "missing")).as_py()
+        receipt.prefixes = prefixes_of(comments)
         receipt.id_range = list(pc.min_max(comments["id"]).as_py().values())
         absent = {name: comments[column].null_count for name, column in OPTIONAL_FIELDS.items()}
         receipt.fields = {
             name for name, count in (absent | {"id": receipt.without_id}).items() if count < receipt.kept
         }
-    if activity := rows.activity:
-        receipt.activity_without_id = _count_hashed_ids(activity) > 0
-        receipt.activity_months = set(activity["month"].unique().to_pylist())
+    for some in filter(None, (rows.comments, rows.dropped)):
+        receipt.add(_census(some))
     return receipt
 
 
-def _count_hashed_ids(rows: pa.Table) -> int:
-    return pc.sum(pc.starts_with(rows["id"], HASHED_ID)).as_py()
+def _census(comments: pa.Table) -> Receipt:
+    """A name that holds nearly all of them is the commonest of an even sample. A bot is known as one."""
+    authors = comments["author_id"].drop_null()
+    census = Receipt(0, named=len(authors))
+    if authors:
+        sample = authors[:: len(authors) // 15 + 1].to_pylist()
+        commonest = max(sample, key=sample.count)
+        is_theirs = pc.equal(comments["author_id"], commonest)
+        if "posted_as" in comments.column_names:
+            is_theirs = pc.and_(is_theirs, comments["posted_as"].is_null())
+        census.frequent_authors = {commonest: pc.sum(is_theirs).as_py() or 0}
+    return census
 
 
 def _joined(blocks: Iterable[Block]) -> Iterator[Block]:
-    joined, lines = Block(), list[int]()
+    joined = Block()
     for block in blocks:
-        if block.records:
-            joined.from_reddit = block.from_reddit
-        joined.records += block.records
-        joined.rejects += block.rejects
-        lines += block.lines
-        joined.lines = lines
-        joined.size += block.size
-        if len(lines) + len(joined.rejects) >= _RECORDS_AT_ONCE or joined.size >= 2 * _PART_BYTES:
+        if block.records and joined.records and block.from_reddit != joined.from_reddit:
             yield joined
-            joined, lines = Block(), []
+            joined = Block()
+        joined.add(block)
+        if len(joined.records) + len(joined.rejects) >= _RECORDS_AT_ONCE or joined.size >= _BYTES_AT_ONCE:
+            yield joined
+            joined = Block()
     yield joined
 
 
-def _reporting(blocks: Iterator[Block], file: IO[bytes], folder: UPath, source: int) -> Iterator[Block]:
+def _reporting(blocks: Iterator[Block], file: SourceFile, folder: UPath, source: int) -> Iterator[Block]:
     """Leave the driver a trail of empty files, named for how far the reading has come."""
-    folder.mkdir(parents=True, exist_ok=True)
+
+    def report() -> float:
+        with suppress(OSError):  # a bar is not worth a failed task
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{source}-{file.tell()}").touch()
+        return time.monotonic()
+
     reported = time.monotonic()
     for block in blocks:
         yield block
         if time.monotonic() - reported > _REPORT_EVERY_SECONDS:
-            (folder / f"{source}-{file.tell()}").touch()
-            reported = time.monotonic()
-    (folder / f"{source}-{file.tell()}").touch()
+            reported = report()
+    report()
 
 
 def bytes_read(scratch: UPath) -> int:

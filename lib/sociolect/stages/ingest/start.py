@@ -16,22 +16,23 @@ def ingest(
     reader: Reader, found: list[Source], settings: IngestSettings, pseudonyms: Pseudonyms, progress: Progress
 ) -> None:
     """Merge the new and changed sources. If any fails, this raises after the good ones are in."""
-    done = set(reader.rows(INGESTED_FILES, ["signature"], status="ingested").signature)
+    done = set(reader.rows(INGESTED_FILES, ["signature"], status=["ingested", "skipped"]).signature)
     sources = [source for source in found if source.signature(settings) not in done]
     if len(sources) < len(found):
         progress.say(f"ingest: {len(found) - len(sources)} of {len(found)} sources unchanged, skipped")
     if not sources:
         return
     from sociolect.stages.ingest import stage
+    from sociolect.stages.ingest.ids import as_read
     from sociolect.stages.ingest.rows import Rules
 
     forgotten = reader.rows(FORGOTTEN_AUTHORS)
-    forgotten_ids = tuple(forgotten.comment_ids.explode().dropna())
+    forgotten_ids = tuple(map(as_read, forgotten.comment_ids.explode().dropna()))
     rules = Rules(settings, pseudonyms, tuple(forgotten.author_id), forgotten_ids)
     work = Work(reader, Run(new_run_id(), "ingest", settings=settings.model_dump(mode="json")), progress)
     with recorded(work):
         receipts = stage.run(work, sources, rules)
-        if errors := [f"{sources[r.source].path}: {r.error}" for r in receipts if r.error]:
+        if errors := [f"{s.path}: {r.error}" for s, r in zip(sources, receipts, strict=True) if r.error]:
             counts = work.run.counts
             rest = f"Other sources ingested: {counts['sources']}, with {counts['stored']:,} new comments."
             raise SociolectError("\n".join([*errors, rest] if counts["sources"] else errors))

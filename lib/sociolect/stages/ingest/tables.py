@@ -19,7 +19,8 @@ COMMENTS = Table(
         Column(
             "id",
             "string",
-            "Reddit's id; t3_<id> for a post; <forum>:<id> elsewhere; a hash if it had none",
+            "Reddit's id; t3_<id> for a post; <forum>:<id> elsewhere; a hash if it had none. "
+            "A plus and a mark follow it if a different comment had the same id",
             Holds.COMMENT_ID,
         ),
         MONTH,
@@ -38,6 +39,8 @@ COMMENTS = Table(
     is_cut_to_study=True,
 )
 
+FIELDS = [name for name in COMMENTS.column_names if name != "digest"]
+
 AUTHOR_ACTIVITY = Table(
     "author_activity",
     "Each author's top-level comments in all that was read, communities that were filtered out included",
@@ -54,6 +57,13 @@ AUTHOR_ACTIVITY = Table(
     partitioned_by=("month",),
 )
 
+ID_PREFIXES = Table(
+    "id_prefixes",
+    "How the comment ids of each month start, so that ingest looks for copies only where they may be",
+    key=("month", "prefix"),
+    columns=(MONTH, Column("prefix", "string", "The first two characters after any t3_, or # for a hash")),
+)
+
 INGESTED_FILES = Table(
     "ingested_files",
     "The latest reading of each source. lines = stored + duplicates + filtered + rejected",
@@ -61,11 +71,15 @@ INGESTED_FILES = Table(
     columns=(
         PATH,
         Column("signature", "string", "A hash of the file's size and time and of the ingest settings"),
-        Column("status", "string", "ingested, or failed with none of its rows stored"),
+        Column(
+            "status",
+            "string",
+            "ingested; skipped, if it holds only posts; failed, with none of its rows stored; or unfinished",
+        ),
         Column("error", "string", "Why it failed"),
         Column("bytes", "bigint", "Its size"),
         Column("lines", "bigint", "Its records; blank lines and headers are not counted"),
-        Column("stored", "bigint", "Records with an id that was new to the warehouse"),
+        Column("stored", "bigint", "Comments that were new to the warehouse"),
         Column("duplicates", "bigint", "Records that were merged into another copy"),
         Column("filtered", "bigint", "Sound records that were not wanted"),
         Column("filtered_by_reason", "string", "The same by reason, as JSON"),
@@ -103,4 +117,4 @@ FORGOTTEN_AUTHORS = Table(
     ),
 )
 
-TABLES = (COMMENTS, AUTHOR_ACTIVITY, INGESTED_FILES, REJECTED_LINES, FORGOTTEN_AUTHORS)
+TABLES = (COMMENTS, AUTHOR_ACTIVITY, ID_PREFIXES, INGESTED_FILES, REJECTED_LINES, FORGOTTEN_AUTHORS)
