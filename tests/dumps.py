@@ -60,7 +60,7 @@ class Staged:
     def __init__(self, content, name="dump.ndjson", stripes=1, **settings):
         rules = Rules(IngestSettings(**settings), PSEUDONYMS)
         with TemporaryDirectory() as folder:
-            path = content if isinstance(content, Path) else Path(folder, name)
+            path = content if isinstance(content, Path | UPath) else Path(folder, name)
             if path is not content:
                 path.write_bytes(content if isinstance(content, bytes) else as_lines(content))
             self.receipt = Receipt(0)

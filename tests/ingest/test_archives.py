@@ -9,7 +9,7 @@ import zstandard
 
 from dumps import Staged, as_dump, as_lines, comment
 from sociolect.stages.ingest.sources import Source
-from sociolect.stages.ingest.tasks import share_out
+from sociolect.stages.ingest.tasks import in_rounds, share_out
 
 CONTENT = as_lines(comment(n, body=random.Random(n).randbytes(40).hex()) for n in range(3000))
 COMPRESSORS = {".zst": as_dump, ".bz2": bz2.compress, ".xz": lzma.compress, ".gz": gzip.compress}
@@ -88,8 +88,16 @@ def test_stripes_together_read_each_line_once(content):
 
 def test_one_large_file_is_striped_and_many_are_dealt_evenly():
     def shared(*sizes):
-        tasks = share_out([Source(f"f{n}", size << 30, "") for n, size in enumerate(sizes)], readers=2)
+        tasks = share_out({n: Source(f"f{n}", size << 30, "") for n, size in enumerate(sizes)}, readers=2)
         return [[(number, *stripe) for number, _, stripe in task] for task in tasks]
 
     assert shared(40) == [[(0, 1, 2)], [(0, 0, 2)]]
     assert shared(1, 3, 2) == [[(1, 0, 1)], [(2, 0, 1), (0, 0, 1)]]
+
+
+def test_a_round_has_one_large_file_or_as_many_as_keep_the_readers_busy():
+    def rounds(readers, *megabytes):
+        return [len(some) for some in in_rounds([Source("f", size << 20, "") for size in megabytes], readers)]
+
+    assert rounds(2, 900, 900, 1, 1, 1) == [1, 1, 3]
+    assert rounds(12, *[900] * 7) == [3, 3, 1]

@@ -82,6 +82,14 @@ def test_another_encoding_is_named_not_guessed():
     assert Staged(content, "a.csv", encoding="cp1252").comments == CLEAN
 
 
+@pytest.mark.parametrize("escaped", [False, True])
+def test_quotes_may_be_doubled_or_escaped_as_spark_does(escaped):
+    bodies = ["plain, text", 'say "hi", ok', '5"', r"¯\_(ツ)_/¯", 'a\n"b"'] + ['C:\\"x"'] * (not escaped)
+    quoted = (body.replace('"', '\\"' if escaped else '""') for body in bodies)
+    content = "body,board\n" + "".join(f'"{body}",tea\n' for body in quoted)
+    assert Staged(content.encode(), "a.csv").column("body") == bodies
+
+
 def test_a_csv_cut_inside_a_quote_fails():
     assert "never closes" in Staged(as_csv().partition("then")[0].encode(), "a.csv").error
 

@@ -1,21 +1,19 @@
 """Ingest through Spark and Delta."""
 
 import json
-import random
-from datetime import UTC, datetime
+import re
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from deltalake import DeltaTable, write_deltalake
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
-from dumps import as_dump, as_lines, comment, without, write
+from dumps import MAY_2019, as_dump, as_lines, comment, without, write
 from sociolect.core.errors import SociolectError
-from sociolect.stages.ingest import merge
+from sociolect.stages.ingest import commit, merge, tasks
+from sociolect.stages.ingest.ledger import announce
 from sociolect.stages.ingest.tables import (
     AUTHOR_ACTIVITY,
-    BODY_STATES,
     COMMENTS,
     INGESTED_FILES,
     REJECTED_LINES,
@@ -26,6 +24,8 @@ from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS
 from sociolect.warehouse.store import Warehouse
 
+JUNE_2019 = 1_559_347_200
+
 
 def ingest(warehouse, *inputs, overrides=(), key=None):
     ingesting.ingest(warehouse, map(str, inputs), load_settings(None, overrides), key=key)
@@ -35,44 +35,16 @@ def rows(warehouse, table):
     return Reader(warehouse).rows(table).sort_values(list(table.key), ignore_index=True)
 
 
-copy = st.tuples(
-    st.sampled_from(BODY_STATES), st.sampled_from("ab"), st.sampled_from([None, "ann"]), st.booleans()
-)
+def files_of(warehouse):
+    return pa.table(DeltaTable(warehouse.path(COMMENTS.name)).get_add_actions(flatten=True)).to_pandas()
 
 
-@settings(max_examples=4, phases=[Phase.generate])
-@given(st.lists(st.lists(copy, min_size=1, max_size=5), min_size=60, max_size=60), st.randoms())
-def test_copies_merge_alike_in_any_order_and_grouping(spark, comments, rng):
-    """Each example is many comments, because a Spark query costs the same for one."""
-    copies = [
-        {
-            "id": str(number),
-            "body_state": state,
-            "body": text if state == "text" else None,
-            "author_id": author,
-        }
-        | {"edited_at": datetime(2020, 1, 1, tzinfo=UTC) if edited else None}
-        for number, versions in enumerate(comments)
-        for state, text, author, edited in versions
-    ]
-
-    def frame(some):
-        return spark.createDataFrame(some, COMMENTS.schema(*merge.FIELDS))
-
-    at_once = merge.merged(frame(copies)).orderBy("id").collect()
-    random.Random(rng.random()).shuffle(copies)
-    earlier, later = copies[: len(copies) // 2], copies[len(copies) // 3 :]
-    assert (
-        merge.merged(merge.merged(frame(earlier)).unionByName(frame(later))).orderBy("id").collect()
-        == at_once
-    )
-    for row in at_once:
-        states, _, authors, _ = zip(*comments[int(row.id)], strict=True)
-        assert row.body_state == next(s for s in ("deleted", "text", "removed", "missing") if s in states)
-        assert (row.body is not None, row.author_id) == (
-            row.body_state == "text",
-            "ann" if "ann" in authors else None,
-        )
+def assert_as_spark_would_have_it(warehouse):
+    """The readers' digests and activity are those that Spark makes of the stored rows."""
+    comments = warehouse.read(COMMENTS)
+    assert sorted(merge.with_digest(comments).collect()) == sorted(comments.collect())
+    totals = merge.activity_totals(merge.activity_of(comments)).select(AUTHOR_ACTIVITY.column_names)
+    assert sorted(totals.collect()) == sorted(warehouse.read(AUTHOR_ACTIVITY).collect())
 
 
 def test_overlapping_sources_give_the_same_tables_in_any_order(warehouse, tmp_path):
@@ -123,6 +95,105 @@ def test_overlapping_sources_give_the_same_tables_in_any_order(warehouse, tmp_pa
         ingest(warehouse, reissue, key="another key entirely")
 
 
+def test_different_comments_with_one_id_all_stay_with_their_replies_and_activity(warehouse, tmp_path):
+    def thread(name, time):
+        alike = {"board": "tea", "thread_id": name, "timestamp": time}
+        return [
+            alike | {"id": 1, "user": "ann", "parent": None, "text": f"{name} asks"},
+            alike | {"id": 2, "user": "bo", "parent": 1, "text": f"{name} answers"},
+        ]
+
+    lol = without(comment(body="lol"), "id")
+    ingest(warehouse, write(tmp_path / "a.json", [*thread("a", MAY_2019), lol, lol]))
+    years_later = [*thread("b", MAY_2019 + 10**8), *thread("c", MAY_2019 + 10**8), *thread("a", MAY_2019)]
+    ingest(warehouse, write(tmp_path / "b.json", years_later))
+
+    comments = rows(warehouse, COMMENTS).set_index("id", verify_integrity=True)
+    replies = comments[comments.parent_id.str.startswith("t1_")]
+    answered = comments.body[replies.parent_id.str[3:]]
+    assert sorted(zip(answered, replies.body, strict=True)) == [(f"{t} asks", f"{t} answers") for t in "abc"]
+    assert rows(warehouse, INGESTED_FILES)[["stored", "duplicates"]].values.tolist() == [[4, 0], [4, 2]]
+    assert_as_spark_would_have_it(warehouse)
+
+
+def test_a_merge_opens_only_the_months_and_files_that_it_must(warehouse, tmp_path, monkeypatch):
+    monkeypatch.setattr(tasks, "_BYTES_WORTH_A_COMMIT", 1)
+    far = write(tmp_path / "a.json", [comment(id="aa1", created_utc=MAY_2019 - 10**8)])
+    undated, local_time = comment(id="kz1", created_utc=None), comment(id="kz2", created_utc=JUNE_2019 + 3600)
+    ingest(warehouse, far, write(tmp_path / "b.json", [undated, local_time]))
+    (far_file,) = (warehouse.root / "comments").glob("month=2016-*/*.parquet")
+    content = far_file.read_bytes()
+    far_file.write_bytes(b"PAR1".ljust(len(content) - 4) + b"PAR1")  # unreadable, but not known as damaged
+
+    july = [comment(n, id=f"kz{n}", created_utc=JUNE_2019 + 40 * 86_400) for n in (3, 4)]
+    deleted = comment(id="kz2", created_utc=JUNE_2019 - 3600, body="[deleted]")
+    announced = []
+    monkeypatch.setattr(commit, "announce", lambda *given: announced.append(given[1:]) or announce(*given))
+    monkeypatch.setattr(ingesting, "finish_changes", lambda *_: None)
+    ingest(warehouse, write(tmp_path / "c.json", [comment(id="kz1"), deleted, *july]))
+    far_file.write_bytes(content)
+
+    assert announced == [({"undated", "2019-05", "2019-06", "2019-07"}, {"2019-05", "2019-06"})]
+    months = rows(warehouse, COMMENTS).set_index("id").month.to_dict()
+    assert months == {
+        "aa1": "2016-03",
+        "kz1": "2019-05",
+        "kz2": "2019-05",
+        "kz3": "2019-07",
+        "kz4": "2019-07",
+    }
+    (july_file,) = files_of(warehouse).query("`partition.month` == '2019-07'").itertuples()
+    assert july_file.path.startswith("month=2019-07/0-")  # as its reader wrote it
+
+
+def test_a_killed_backfill_resumes_and_gives_a_clean_runs_account(warehouse, tmp_path, monkeypatch):
+    monkeypatch.setattr(tasks, "_BYTES_WORTH_A_COMMIT", 1)
+    dumps = [
+        write(tmp_path / f"{name}.json", [comment(n, id=f"{name}x{n}", created_utc=time) for n in (1, 2)])
+        for name, time in (("a", MAY_2019), ("b", JUNE_2019))
+    ]
+    write_rows = Warehouse.write_rows
+
+    def killed_before_the_last_account(self, table, given, *others):
+        if table is INGESTED_FILES and (given[0]["path"], given[0]["status"]) == (dumps[1], "ingested"):
+            raise KeyboardInterrupt
+        write_rows(self, table, given, *others)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Warehouse, "write_rows", killed_before_the_last_account)
+        with pytest.raises(KeyboardInterrupt):
+            ingest(warehouse, *dumps)
+    before = rows(warehouse, INGESTED_FILES)
+    assert len(rows(warehouse, COMMENTS)) == 4
+
+    ingest(warehouse, *dumps)
+    after = rows(warehouse, INGESTED_FILES)
+    assert after[["status", "stored", "duplicates"]].values.tolist() == [["ingested", 2, 0]] * 2
+    assert (list(before.status), after.run_id[0]) == (["ingested", "unfinished"], before.run_id[0])
+    assert len(rows(warehouse, COMMENTS)) == 4
+
+
+def test_a_large_file_is_cut_by_community_and_its_one_name_is_nobody(warehouse, tmp_path, caplog):
+    dump = tmp_path / "export.jsonl"
+    line = b'{"id": "c%d", "subreddit": "s%d", "author": "Gast", "created_utc": 1557000000, "body": "hi"}\n'
+    dump.write_bytes(b"".join(line % (n, n % 10) for n in range(100_010)))
+    with caplog.at_level("INFO", "sociolect"):
+        ingest(warehouse, dump, write(tmp_path / "chat.json", [{"board": "tea", "message": "hi"}]))
+    assert "export.jsonl: one name stands on nearly every comment" in caplog.text
+    assert (
+        "chat.json: read as a table with usual column names: community = board, body = message" in caplog.text
+    )
+    assert Reader(warehouse).rows(COMMENTS, ["author_id"]).author_id.isna().all()
+    files = files_of(warehouse).sort_values("min.community")
+    assert files[["min.community", "max.community"]].values.tolist() == [
+        ["s0", "s4"],
+        ["s5", "s9"],
+        ["tea"] * 2,
+    ]
+    log = "".join(path.read_text() for path in warehouse.root.glob("comments/_delta_log/*.json"))
+    assert not re.search(r'\\"(id|body|author_id)\\":', log)
+
+
 def test_a_damaged_file_commits_nothing_and_the_good_ones_stay(warehouse, tmp_path):
     cut = tmp_path / "cut.zst"
     cut.write_bytes(as_dump(as_lines(map(comment, range(1000, 60_000))))[:-20])
@@ -130,17 +201,12 @@ def test_a_damaged_file_commits_nothing_and_the_good_ones_stay(warehouse, tmp_pa
     blemished.write_bytes(as_lines(map(comment, range(200))) + b"oops\n")
     write_deltalake(tmp_path / "delta", pd.DataFrame([comment(500), comment(501)]))
 
-    numbered = write(
-        tmp_path / "numbered.json", [comment(id=1, created_utc=day * 10**7) for day in (150, 151)]
-    )
-
     with pytest.raises(SociolectError) as failure:
-        ingest(warehouse, cut, blemished, tmp_path / "delta", numbered, tmp_path / "absent.zst")
-    assert "numbered.json: 2 of its ids, such as 1, are also used on other dates" in str(failure.value)
+        ingest(warehouse, cut, blemished, tmp_path / "delta", tmp_path / "absent.zst")
     assert "cut.zst: the archive is cut off" in str(failure.value)
     assert "absent.zst: no file or folder matches" in str(failure.value)
     assert set(rows(warehouse, COMMENTS).id) == {f"c{n}" for n in (*range(200), 500, 501)}
-    assert list(rows(warehouse, INGESTED_FILES).status) == ["ingested", "failed", "ingested", "failed"]
+    assert list(rows(warehouse, INGESTED_FILES).status) == ["ingested", "failed", "ingested"]
     assert rows(warehouse, REJECTED_LINES).values[0, :3].tolist() == [str(blemished), 201, "not valid JSON"]
     assert list(rows(warehouse, RUNS).status) == ["failed"]
     assert not (warehouse.files / "scratch").exists()

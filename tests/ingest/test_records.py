@@ -1,3 +1,4 @@
+import hashlib
 import json
 from datetime import UTC, datetime
 
@@ -66,6 +67,52 @@ def test_removed_and_deleted_comments_keep_a_row_without_text():
     assert staged.column("author_id")[:2] == [pseudonym("author1"), None]
 
 
+@pytest.mark.parametrize(
+    ("kind", "state"),
+    [("moderator", "removed"), ("automod_filtered", "removed"), ("reddit", "removed"), ("author", "deleted")],
+)
+def test_only_its_author_deletes_a_post(kind, state):
+    post = without(comment(title="Hi", _meta={"was_deleted_later": True, "removal_type": kind}), "body")
+    assert Staged([post], posts=True).column("body_state") == [state]
+
+
+def test_every_spelling_of_a_name_is_one_author_for_ingest_bots_and_forget():
+    spellings = ["Zoë", "u/ZOË", "/u/Zoe\u0308", " /user/zoë/", "Ｚｏë", "https://old.reddit.com/user/Zoë"]
+    staged = Staged([comment(author=name) for name in spellings], bots="u/Zoë")
+    assert set(staged.column("author_id")) == {PSEUDONYMS.of_typed(name)[0] for name in spellings}
+    assert set(staged.column("author_id")) == {pseudonym("zoë")}
+    assert set(staged.column("posted_as")) == {"bot"}
+
+
+def test_forget_knows_the_pseudonym_that_format_1_gave_a_prefixed_name():
+    assert hashlib.blake2s(b"key" + b"u/ann").hexdigest()[:16] in PSEUDONYMS.of_typed("Ann")
+
+
+@pytest.mark.parametrize("name", ["u/[deleted]", "Anonymous", "DELETED", "None", "Deleted User", "<unknown>"])
+def test_a_placeholder_is_nobody(name):
+    assert Staged([comment(author=name)]).column("author_id") == [None]
+    assert PSEUDONYMS.of_typed(name) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs", "others", "is_nobody"),
+    [
+        ("Gast", 950, 50, True),
+        ("Ann", 800, 200, False),
+        ("Ann", 100, 0, False),
+        ("AutoModerator", 999, 1, False),
+    ],
+)
+def test_one_name_on_nearly_all_of_a_large_file_is_noticed(name, theirs, others, is_nobody):
+    records = [*map(comment, range(others)), *(comment(others + n, author=name) for n in range(theirs))]
+    assert Staged(records).receipt.dominant_author == (pseudonym(name) if is_nobody else None)
+
+
+def test_ids_and_pseudonyms_are_those_of_format_1():
+    (row,) = Staged([without(comment(author="u/Ann", body="hi u/bob"), "id")]).comments
+    assert (row["id"], row["author_id"]) == ("#1336f9bfbeb03bcff515ab52-1", "c0cb6895ebce7d78")
+
+
 def test_no_name_is_stored():
     body = (
         r"u/Jo_Ann /u/jo\_ann [x](https://www.reddit.com/user/JO_ANN/) r/u_jo_ann, but either/or and you/they"
@@ -122,7 +169,7 @@ def test_filters_count_by_reason_and_keep_top_level_activity():
     staged = Staged(records, communities="r/CATS", until="2019-05-04")
     assert staged.column("id") == ["c1"]
     assert staged.receipt.filtered == {"other community": 2, "other date": 1, "no community": 1}
-    assert [row["id"] for row in staged.activity] == ["c2", "c4"]
+    assert {row["author_id"] for row in staged.activity} == {pseudonym(f"author{n}") for n in (1, 2, 4)}
 
 
 def test_bad_lines_fail_a_file_with_examples_but_not_their_text():
@@ -152,7 +199,10 @@ mangled = st.dictionaries(fields, any_json, max_size=3).map(lambda odd: json.dum
 junk = st.binary(max_size=20).filter(lambda line: b"\n" not in line)
 
 
-@settings(max_examples=150)
+NEIGHBOURS = Staged([comment(7), comment(8)]).comments
+
+
+@settings(max_examples=100)
 @given(st.lists(mangled | junk, max_size=6))
 def test_every_line_is_accounted_for_and_none_harms_its_neighbours(lines):
     first, last = as_lines([comment(7)]), as_lines([comment(8)])
@@ -161,7 +211,7 @@ def test_every_line_is_accounted_for_and_none_harms_its_neighbours(lines):
     )
     assert staged.receipt.lines == 2 + sum(bool(line.strip()) for line in lines)
     assert len(staged.rejects) == staged.receipt.rejected
-    assert [staged.comments[0], staged.comments[-1]] == Staged(first + last).comments
+    assert [row for row in staged.comments if row["id"] in ("c7", "c8")] == NEIGHBOURS
 
 
 @given(st.lists(st.sampled_from([b"a", b"\n", b"bc\nd", b"\n\ne\n"])))

@@ -117,7 +117,7 @@ def _same_comment(copy: Copy, comments: dict[str, Copy], alike: dict[object, lis
 
 def _keys(copy: Copy) -> tuple[object, ...]:
     wording = _wording(copy)
-    return (wording, copy.created_at, copy.author_id), (copy.created_at, copy.author_id), wording
+    return (wording, copy.created_at, copy.author_id), (copy.created_at,), wording
 
 
 def _index(copy: Copy, alike: dict[object, list[str]]) -> None:
