@@ -38,6 +38,7 @@ def with_times(spelling):
         "Comments, May 2019\n,,\n" + as_csv() + "\n,,,,,,\n",
         as_csv(header=["ID", " Subreddit", "AUTHOR", "Created UTC", "Parent-ID", "Link ID", "Body"]),
         as_csv(lineterminator="\n").replace("\n", "\r\n"),
+        as_csv() + "Total,,2,,,,\n",
         as_csv(RECORDS[:1]) + as_csv(RECORDS[1:]),
         as_csv(with_times("%Y-%m-%d %H:%M:%S UTC")),
         as_csv(quoting=csv.QUOTE_ALL).replace('","', '", "'),
@@ -46,7 +47,7 @@ def with_times(spelling):
         as_csv(with_times("%b %d, %Y %I:%M:%S %p")),
         as_csv([r | {"created_utc": f"{r['created_utc']:,}"} for r in RECORDS]),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_csv_as_people_save_it_gives_the_rows_of_the_dump(text):
     assert Staged(text.encode(), "export.csv").comments == CLEAN

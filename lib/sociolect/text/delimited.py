@@ -79,10 +79,10 @@ def find_header(
     ]
     fitting = [found for found in candidates if all(set(names).intersection(found[-1]) for names in choices)]
     if not fitting:
-        likeliest = max(candidates, key=lambda found: found[:3], default=(0, []))
-        wanted = ", ".join(names[0] for names in choices if not set(names).intersection(likeliest[-1]))
+        known_names, *_, likeliest = max(candidates, default=(0, 0, 0, "", [""]))
+        wanted = ", ".join(names[0] for names in choices if not set(names).intersection(likeliest))
         message = f"no header row in the first {HEADER_WITHIN_LINES} lines has the columns {wanted}."
-        raise NoHeaderError(message, likeliest[-1] if likeliest[0] else [])
+        raise NoHeaderError(message, likeliest if known_names else [])
     _, place, _, way, header = max(fitting, key=lambda found: found[:3])
     if twice := [name for names in choices for name in names if header.count(name) > 1]:
         raise SociolectError(f"the header has the column {twice[0]} twice.")

@@ -54,7 +54,7 @@ def adopt(warehouse: Warehouse, table: Table, files: Sequence[StagedFile]) -> No
             AddAction(name, stat.st_size, {"month": file.month}, written_at, True, json.dumps(statistics))
         )
     stored = open_table(folder)
-    stored.create_write_transaction(actions, "append", stored.schema(), list(table.partitioned_by))
+    stored.create_write_transaction([*actions], "append", stored.schema(), list(table.partitioned_by))
 
 
 def upsert_within(warehouse: Warehouse, table: Table, rows: "DataFrame", months: Collection[str]) -> None:

@@ -129,7 +129,7 @@ def to_activity(work: Work, total: Receipt, tally: Tally, contest: Contest) -> C
         return changes
 
     key = list(AUTHOR_ACTIVITY.key)
-    entry = [*key, F.explode("id_hashes").alias("id_hash")]
+    entry = [*map(F.col, key), F.explode("id_hashes").alias("id_hash")]
     entries = load(work, AUTHOR_ACTIVITY, joining).select(*entry)
     if contest.renamed:
         as_read, as_settled = map(merge.activity_of, contest.renamed)

@@ -16,6 +16,7 @@ from sociolect.stages.ingest.sources import is_data_file
 
 ZIP, SEVEN_ZIP = (b"PK\x03\x04", b"PK\x05\x06"), b"7z\xbc\xaf\x27\x1c"
 _MOST_TAR_PADDING = 1 << 20
+_DAMAGE: tuple[type[Exception], ...] = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError)
 _LOCKED = "the archive needs a password. Unpack it first."
 
 Member = tuple[str, Iterator[bytes]]
@@ -105,5 +106,5 @@ def _damage_named(*others: type[Exception]) -> Iterator[None]:
         raise SociolectError(CUT_OFF) from None
     except NotImplementedError:
         raise SociolectError("it is packed in a way that cannot be read here. Unpack it first.") from None
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, *others) as error:
+    except _DAMAGE + others as error:
         raise SociolectError(f"the archive is damaged or cut off ({error}). Download it again.") from None

@@ -25,8 +25,9 @@ def digests(comments: pa.Table | pa.RecordBatch) -> np.ndarray:
     fields = []
     for values in map(comments.column, FIELDS):
         text = values if values.type == pa.string() else values.cast(pa.int64()).cast(pa.string())
-        fields.append(text.cast(pa.binary()).fill_null(_NULL))
-    hashes = map(xxh3_64_intdigest, _as_bytes(pc.binary_join_element_wise(*fields, _SEPARATOR)))
+        fields.append(text.cast(pa.binary()))
+    rows = pc.binary_join_element_wise(*fields, _SEPARATOR, null_handling="replace", null_replacement=_NULL)
+    hashes = map(xxh3_64_intdigest, _as_bytes(rows))
     return np.fromiter(hashes, np.uint64, len(comments)).view(np.int64)
 
 

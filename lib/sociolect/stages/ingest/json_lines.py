@@ -13,8 +13,8 @@ import numpy as np
 
 from sociolect.core.errors import SociolectError
 from sociolect.stages.ingest.mapper import Entry, Mapper, Rejected, flattened
-from sociolect.stages.ingest.nesting import NOT_AN_OBJECT, walk
-from sociolect.stages.ingest.records import Block, Record
+from sociolect.stages.ingest.nesting import NOT_AN_OBJECT, has_list_for_replies, walk
+from sociolect.stages.ingest.records import Block, Comment, Record
 
 MAX_LINE_BYTES = 16 << 20  # the longest comment on record has 432,872 characters
 MAX_DOCUMENT_BYTES = 256 << 20
@@ -22,7 +22,10 @@ _ZEROED = b"\0" * 64
 _NOT_BLANK = re.compile(rb"\S")
 _NEXT_VALUE = re.compile(r"[^\s,]")
 _STRIPE_LINES = 1024
-_reddit = msgspec.json.Decoder(Record)
+_DUMP_DECODERS: list[msgspec.json.Decoder[Any]] = [
+    msgspec.json.Decoder(Comment),
+    msgspec.json.Decoder(Record),
+]
 _lenient = json.JSONDecoder(strict=False)
 
 
@@ -95,20 +98,23 @@ def _is_of_dump(row: dict[str, Any], mapper: Mapper) -> bool:
     """Whether the quick decoder would make of it what the mapper does."""
     if mapper.mapping or not mapper.reading(flattened(row)).is_dump:
         return False
-    return len(list(walk(row, mapper))) == 1
+    return not has_list_for_replies(row) and len(list(walk(row, mapper))) == 1
 
 
 def _decode_dump(text: bytes | memoryview, lines: range) -> Block | None:
-    try:
-        records = _reddit.decode_lines(text)
-    except (ValueError, RecursionError):
-        return None
-    if not records or len(records) != len(lines):
-        return None
-    first = records[0]
-    has_text = first.body is not msgspec.UNSET or first.title is not None
-    is_reddit = has_text and first.subreddit is not None and first.created_utc is not None
-    return Block(records, list(lines), size=len(text)) if is_reddit else None
+    for decoder in _DUMP_DECODERS:
+        try:
+            records = decoder.decode_lines(text)
+        except (ValueError, RecursionError):
+            continue
+        if len(records) == len(lines) and _is_reddit(records[0]):
+            return Block(records, list(lines), size=len(text))
+    return None
+
+
+def _is_reddit(record: Record) -> bool:
+    has_text = record.body is not msgspec.UNSET or record.title is not None
+    return has_text and record.subreddit is not None and record.created_utc is not None
 
 
 def _walk_lines(text: bytes, lines: range, mapper: Mapper) -> Iterator[tuple[int, Entry]]:

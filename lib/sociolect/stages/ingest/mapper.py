@@ -120,7 +120,7 @@ class Mapper:
         return Found(_record(fields, from_reddit), reading, from_reddit)
 
     def blocks(self, entries: Iterable[tuple[int, Entry]]) -> Iterator[Block]:
-        block, readings, lacking_text = Block(), dict[Reading, bool](), []
+        block, readings, lacking_text = Block(), dict[Reading, bool](), list[str]()
         for line, entry in entries:
             is_full = len(block.lines) + len(block.rejects) >= _ROWS_AT_ONCE or block.size > 1 << 24
             if is_full or (

@@ -39,6 +39,11 @@ def walk(value: Any, mapper: Mapper) -> Iterator[Entry]:
             stack.append((iter(replies), above_them))
 
 
+def has_list_for_replies(row: dict[str, Any]) -> bool:
+    """Even an empty one, which other rows of its file may fill."""
+    return any(isinstance(value, list) and _REPLIES.search(squeezed(key)) for key, value in row.items())
+
+
 def _visit(
     value: dict[str, Any], above: Found | None, mapper: Mapper
 ) -> tuple[Entry | None, list[Any], Found | None]:

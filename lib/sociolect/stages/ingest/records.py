@@ -32,7 +32,22 @@ class Record(msgspec.Struct, gc=False):
     # A dump has no list here. One that holds comments must fail the quick decoder, and so be walked.
     replies: str | int | None = None
     comments: str | int | None = None
-    children: str | int | None = None
+
+
+class Comment(msgspec.Struct, gc=False, kw_only=True):
+    """A Record that is no post. The decoder tries each key of a line on every field, so fewer are quicker."""
+
+    author: str | None = None
+    body: str
+    created_utc: float | str
+    distinguished: str | None = None
+    edited: float | bool | str | None = None
+    id: str | None = None
+    link_id: str | None = None
+    parent_id: str | int | UnsetType | None = UNSET
+    replies: str | None = None
+    subreddit: str
+    meta: Meta | None = msgspec.field(default=None, name="_meta")
 
 
 @dataclass

@@ -16,7 +16,7 @@ from sociolect.core.period import UNDATED
 from sociolect.core.section import community_name
 from sociolect.stages.ingest import activity, ids
 from sociolect.stages.ingest.authors import as_written, posted_as
-from sociolect.stages.ingest.bodies import stored_bodies, without_bare_names
+from sociolect.stages.ingest.bodies import stored_bodies
 from sociolect.stages.ingest.dates import UNREADABLE, epoch_seconds
 from sociolect.stages.ingest.pseudonyms import Pseudonyms
 from sociolect.stages.ingest.receipt import (
@@ -97,18 +97,18 @@ def to_rows(block: Block, rules: Rules) -> Rows:
 
 def _communities(records: list[Record], rules: Rules) -> tuple[pa.Array, np.ndarray]:
     """Each record's community as it is stored, and whether the filter wants it."""
-    given = pa.array([record.subreddit for record in records], pa.string()).fill_null("").dictionary_encode()
-    names = pc.utf8_lower(given.dictionary)
-    is_unusual = pc.match_substring_regex(names, r"^$|^u_|/|[^!-~]")
-    default = community_name(rules.settings.community or "")
-    usual = [community_name(name) or default for name in names.filter(is_unusual).to_pylist()]
-    plain = pc.replace_with_mask(names, is_unusual, pa.array(usual, pa.string()))
-    stored = pc.replace_with_mask(
-        names, is_unusual, pa.array(map(rules.pseudonyms.in_community, usual), pa.string())
-    )
+    given = pa.array([record.subreddit or "" for record in records], pa.string())
+    plain = stored = pc.ascii_lower(given)
+    is_unusual = pc.invert(pc.ascii_is_alnum(plain))
+    if is_unusual.true_count:
+        names = pc.utf8_lower(given.filter(is_unusual)).dictionary_encode()
+        default = community_name(rules.settings.community or "")
+        usual = [community_name(name) or default for name in names.dictionary.to_pylist()]
+        plain = pc.replace_with_mask(plain, is_unusual, pa.array(usual).take(names.indices))
+        masked = pa.array(map(rules.pseudonyms.in_community, usual), pa.string())
+        stored = pc.replace_with_mask(plain, is_unusual, masked.take(names.indices))
     wanted = rules.settings.communities
-    is_wanted = _mask(pc.is_in(plain, pa.array(wanted))) if wanted else np.ones(len(names), bool)
-    return stored.take(given.indices), is_wanted[given.indices.to_numpy()]
+    return stored, _mask(pc.is_in(plain, pa.array(wanted))) if wanted else np.ones(len(records), bool)
 
 
 def _is_in_dates(seconds: np.ndarray, settings: IngestSettings) -> np.ndarray:
@@ -163,9 +163,11 @@ def _with_text(identified: pa.Table, records: list[Record], rules: Rules) -> pa.
     columns["edited_at"] = _timestamps(np.where(edited == UNREADABLE, np.nan, edited))
     if columns["id"].null_count:
         lacks_id = columns["id"].is_null()
-        columns["id"] = pc.replace_with_mask(columns["id"], lacks_id, _hashes(columns, lacks_id, rules))
-    # Last, since the stand-in ids in warehouses of every format hash the text before this step.
-    return pa.table(columns | {"body": without_bare_names(columns["body"], rules.pseudonyms)})
+        hashed = columns | stored_bodies(
+            records, rules.pseudonyms, bare_names=True
+        )  # as format 1 stored them
+        columns["id"] = pc.replace_with_mask(columns["id"], lacks_id, _hashes(hashed, lacks_id, rules))
+    return pa.table(columns)
 
 
 def _hashes(columns: dict[str, pa.Array], where: pa.Array, rules: Rules) -> pa.Array:

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from sociolect.core.errors import SociolectError
 from sociolect.stages.ingest import layouts
 from sociolect.stages.ingest.json_lines import MAX_LINE_BYTES, whole_lines
-from sociolect.stages.ingest.mapper import Entry, Mapper, NoTextError, Rejected, no_text_among
+from sociolect.stages.ingest.mapper import Entry, Found, Mapper, NoTextError, Rejected, Skipped, no_text_among
 from sociolect.stages.ingest.nesting import walk
 from sociolect.stages.ingest.records import Block
 from sociolect.text import delimited
@@ -48,7 +48,7 @@ def read_sheets(file: IO[bytes], new_mapper: Callable[[], Mapper]) -> Iterator[t
 
     def read(name: str, mapper: Mapper) -> Iterator[Block]:
         with _damage_named("workbook", CalamineError):
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         cells = enumerate(sheet.iter_rows() if sheet.height else (), 1)
         head = list(islice(cells, delimited.HEADER_WITHIN_LINES))
         with _asking_for_columns(mapper):
@@ -113,7 +113,16 @@ def _entries(
         if isinstance(row, str) or not needed <= row.keys():
             yield line, Rejected(row if isinstance(row, str) else "too few values")
         else:
-            yield line, mapper.entry(blank | row, _NULLS)
+            entry = mapper.entry(blank | row, _NULLS)
+            yield line, Skipped("row without text or date") if _is_aside(entry) else entry
+
+
+def _is_aside(entry: Entry) -> bool:
+    """Such as a row of totals or of units."""
+    if not isinstance(entry, Found):
+        return False
+    record = entry.record
+    return not (record.body or record.title or record.selftext or record.created_utc or record.parent_id)
 
 
 @contextmanager

@@ -39,14 +39,14 @@ def _joined(text: Any) -> Any:
 def _finish_discord(fields: Fields) -> str | None:
     fields["distinguished"] = "bot" if fields.get("is_bot") else None
     fields.setdefault("parent_id", None)
-    return None if fields.get("kind") in (None, "Default", "Reply", 0, 19) else _SERVICE
+    return None if str(fields.get("kind") or "default").lower() in ("default", "reply", "19") else _SERVICE
 
 
 def _finish_telegram(fields: Fields) -> str | None:
     """Each chat numbers its messages from 1."""
     for name in ("id", "parent_id"):
         fields[name] = fields.get(name) and f"{fields.get('link_id')}/{fields[name]}"
-    return None if fields.get("kind") == "message" else _SERVICE
+    return _SERVICE if fields.get("kind") == "service" else None
 
 
 LAYOUTS = (
