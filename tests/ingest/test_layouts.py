@@ -117,6 +117,11 @@ def test_replies_are_found_in_any_line_of_a_dump_and_at_any_depth():
     assert Staged([comment(1, replies=""), *chain]).receipt.kept == 301
 
 
+def test_one_json_value_may_be_longer_than_any_line_of_a_dump():
+    table = pd.DataFrame(comment(n, body="long " * 3000) for n in range(1200))
+    assert Staged(table.to_json().encode()).receipt.kept == 1200
+
+
 def test_nested_comments_that_cannot_be_read_fail_the_file():
     assert "no text field" in document([comment(1, replies=[{"by": "bo", "said": "me too"}])]).error
 
@@ -142,6 +147,24 @@ def test_a_posts_columns_never_fill_a_comments_fields():
     assert fields(staged, "author_id", "created_at", "link_id", "body") == [(ANN, None, "t3_p1", "hi")]
 
 
+@pytest.mark.parametrize(
+    ("header", "author"),
+    [
+        ("selftext,author,comment", None),
+        ("selftext,comment_author,body", ANN),
+        ("post_author,author,comment_body", ANN),
+        ("author,Comment Author,Comment Text", ANN),
+    ],
+)
+def test_a_plain_author_is_the_comments_only_if_it_cannot_be_the_posts(header, author):
+    assert fields(table(f"board,{header}", "tea,bo,ann,hi"), "author_id", "body") == [(author, "hi")]
+
+
+def test_comments_inside_one_cell_are_not_left_unread():
+    assert "column comments" in table("board,text,comments", "tea,hi,\"['yes', 'so do I think']\"").error
+    assert table("board,text,comments", "tea,hi,12 comments").column("body") == ["hi"]
+
+
 def test_a_data_row_is_never_taken_for_the_header():
     lines = "sort,place,utterance", "comment,tea,hi", "comment,tea,yo"
     assert "ingest.columns.body" in table(*lines, community="tea").error
@@ -153,6 +176,7 @@ def test_posts_with_a_body_column_are_posts():
     lines = "title,id,subreddit,num_comments,body", "Naps,p1,cats,2,Long ones"
     assert table(*lines).receipt.status == "skipped"
     assert fields(table(*lines, posts=True), "id", "body") == [("t3_p1", "Naps\n\nLong ones")]
+    assert "ingest.columns.body" in table("title,board,said", "Naps,cats,hi").error
     assert table("title,board,body", "Naps,cats,hi").column("body") == ["hi"]
 
 

@@ -1,7 +1,6 @@
 """Ingest through Spark and Delta."""
 
 import json
-import re
 
 import pandas as pd
 import pyarrow as pa
@@ -190,8 +189,9 @@ def test_a_large_file_is_cut_by_community_and_its_one_name_is_nobody(warehouse, 
         ["s5", "s9"],
         ["tea"] * 2,
     ]
-    log = "".join(path.read_text() for path in warehouse.root.glob("comments/_delta_log/*.json"))
-    assert not re.search(r'\\"(id|body|author_id)\\":', log)
+    assert [name for name in files if name.startswith("min.") and files[name].notna().any()] == [
+        "min.community"
+    ]
 
 
 def test_a_damaged_file_commits_nothing_and_the_good_ones_stay(warehouse, tmp_path):

@@ -88,8 +88,10 @@ def to_comments(work: Work, total: Receipt, tally: Tally, rival_months: list[str
         changes.months |= {file.month} if file.month else total.months
     new = settled.where(F.col("source").isNotNull())
     if contest.set_apart:  # their replies may be in any file
-        uncontested = load(work, COMMENTS, total.comments).join(claims, "id", "left_anti")
-        rows = merge.following_parents(new.select(FIELDS).union(uncontested.select(FIELDS)), new)
+        uncontested = (
+            load(work, COMMENTS, total.comments).select(*FIELDS, source).join(claims, "id", "left_anti")
+        )
+        rows = merge.following_parents(new.select(*FIELDS, "source").unionByName(uncontested), new)
         changes.files, changes.added = [], [merge.with_digest(rows)]
         return changes, contest
     if contest.duplicates.total() < sum(counts.values()):

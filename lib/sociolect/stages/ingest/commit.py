@@ -3,11 +3,10 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 
-from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from sociolect.core.job import Work
-from sociolect.core.table import Table
+from sociolect.core.table import Holds, Table
 from sociolect.stages.ingest.changes import Changes, load, to_activity, to_comments
 from sociolect.stages.ingest.ledger import announce
 from sociolect.stages.ingest.parts import SMALL_FILE_ROWS
@@ -17,7 +16,7 @@ from sociolect.stages.ingest.settings import IngestSettings
 from sociolect.stages.ingest.sources import Source
 from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, INGESTED_FILES, REJECTED_LINES
 from sociolect.stages.ingest.tasks import tally
-from sociolect.warehouse.staged import adopt, upsert_within
+from sociolect.warehouse.staged import StagedFile, adopt, upsert_within
 
 _SMALL_FILES_A_MONTH = 4  # more would slow every later reader, so Spark gathers them
 _FEW_MONTHS = 3
@@ -60,31 +59,25 @@ def commit(
 
 def _apply(work: Work, table: Table, changes: Changes) -> None:
     warehouse = work.warehouse
-    small = {file for file in changes.files if file.rows < SMALL_FILE_ROWS or not file.month}
-    if all(file.month for file in small) and len(small) <= _SMALL_FILES_A_MONTH * len(changes.months):
-        small = set()
-    ready = [file for file in changes.files if file not in small]
-
-    added = list(changes.added)
-    if small:
-        added.append(load(work, table, sorted(small, key=lambda file: file.path)))
-    if added and (small or len(changes.months) > _FEW_MONTHS):
-        # Or each task would write a small file to every month.
-        gathered = _together(added).repartitionByRange("month", "community")
-        added = [gathered.sortWithinPartitions("month", "community")]
-    if ready and not warehouse.writes_without_spark:
-        added.append(load(work, table, ready))
-
+    ready = _fit_as_they_are(changes) if warehouse.writes_without_spark else set()
+    to_copy = [file for file in changes.files if file not in ready]
     if changes.upserted is not None:  # first, while it has the fewest files to search
         upsert_within(warehouse, table, changes.upserted, changes.upserted_within)
-    if added:
-        warehouse.append(table, _together(added))
-    if ready and warehouse.writes_without_spark:
-        adopt(warehouse, table, ready)
+    if added := changes.added + ([load(work, table, to_copy)] if to_copy else []):
+        rows = reduce(lambda some, more: some.unionByName(more), added)
+        if to_copy or len(changes.months) > _FEW_MONTHS:  # or each task would write to every month
+            order = ["month", "community", *table.holding(Holds.AUTHOR)]
+            rows = rows.repartitionByRange(*order).sortWithinPartitions(*order[:2])
+        warehouse.append(table, rows)
+    if ready:
+        adopt(warehouse, table, [file for file in changes.files if file in ready])
 
 
-def _together(frames: list[DataFrame]) -> DataFrame:
-    return reduce(lambda rows, more: rows.unionByName(more), frames)
+def _fit_as_they_are(changes: Changes) -> set[StagedFile]:
+    large = {file for file in changes.files if file.month and file.rows >= SMALL_FILE_ROWS}
+    others = set(changes.files) - large
+    are_few = len(others) <= _SMALL_FILES_A_MONTH * len(changes.months)
+    return large | others if are_few and all(file.month for file in others) else large
 
 
 def _replace_rejects(work: Work, total: Receipt, paths: list[str]) -> None:

@@ -23,7 +23,7 @@ from sociolect.stages.ingest.settings import IngestSettings
 
 _PARQUET, _OLD_WORKBOOK = b"PAR1", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin"}
-_MANY_OBJECTS = 100  # no record of a dump has so many inside it
+_MANY_QUOTES = 2_000  # no record of a dump has so many keys and texts
 _MOST_LAYERS = 4  # a .zst in a .tar.gz has three
 _ARCHIVE_SUFFIXES = (".zst", ".bz2", ".xz", ".gz", ".tgz", ".zip", ".7z", ".xlsx")
 _JSON_LINE = re.compile(rb'^\s*\{ *"', re.MULTILINE)
@@ -108,14 +108,14 @@ def _read_text(head: bytes, chunks: Iterator[bytes], at: _Opened) -> Iterator[Bl
 
 
 def _is_document(head: bytes) -> bool:
-    """Whether it is JSON that must be read whole: an array, or an object over many lines or one endless."""
+    """JSON that must be read whole: an array, or an object over many lines or a very long one."""
     if _JSON_DOCUMENT.match(head):
         return True
     first, newline, rest = head.lstrip().partition(b"\n")
     if not first.startswith(b"{"):
         return False
     if not newline:
-        return first.count(b"{") > _MANY_OBJECTS
+        return first.count(b'"') - first.count(b'\\"') > _MANY_QUOTES
     return rest[:1] in b" \t" and first.rstrip()[-1:] in b",[{"
 
 

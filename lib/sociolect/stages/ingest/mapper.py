@@ -6,7 +6,6 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 from msgspec import UNSET
 
@@ -18,6 +17,7 @@ from sociolect.stages.ingest.layouts.reddit import fill_from_permalink, parts_of
 from sociolect.stages.ingest.receipt import NO_TEXT, add_layouts
 from sociolect.stages.ingest.records import Block, Meta, Record
 from sociolect.stages.ingest.settings import IngestSettings
+from sociolect.stages.ingest.sources import partition_of
 
 _ROWS_AT_ONCE = 1_000
 _DEEPEST_FIELD = 6
@@ -26,7 +26,6 @@ _SHOWN = ("id", "community", "author", "created_at", "parent_id", "link_id", "ti
 _ATTRIBUTES = {name: name for name in (*_SHOWN, "distinguished", "edited")}
 _ATTRIBUTES |= {"community": "subreddit", "created_at": "created_utc"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_PARTITIONS = re.compile(r"((?:/[^/=]+=[^/]*)+)/[^/]+$")
 
 
 class Found(NamedTuple):
@@ -72,12 +71,7 @@ class Mapper:
     def __init__(self, settings: IngestSettings, path: str) -> None:
         self.settings, self.mapping, self._path = settings, settings.columns, path
         self._mapped = tuple(settings.columns.items())
-        # Spark and Hive leave a partition's columns out of its files, and name the folders for them.
-        folders = found[1].split("/")[1:] if (found := _PARTITIONS.search(path)) else []
-        self._partition = {
-            unquote(name): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
-            for name, value in (folder.split("=", 1) for folder in folders)
-        }
+        self._partition = partition_of(path)
         self._links_to_reddit: dict[Reading, bool] = {}
         self._has_text = False
 

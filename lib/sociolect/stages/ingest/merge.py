@@ -62,14 +62,14 @@ def settled(copies: DataFrame, stored: DataFrame) -> DataFrame:
 
 
 def following_parents(rows: DataFrame, comments: DataFrame) -> DataFrame:
-    """Point replies at the comment of their own thread, where that is one of `comments` and was set apart."""
-    place = [F.col("community"), F.coalesce("link_id", F.lit("")).alias("thread")]
+    """Point replies at the comment of their own source and thread, where that was set apart."""
+    thread = F.coalesce("link_id", F.lit("")).alias("thread")
     moved = (
-        comments.groupBy(*place, F.concat(F.lit("t1_"), as_read()).alias("parent_id"))
+        comments.groupBy("source", "community", thread, F.concat(F.lit("t1_"), as_read()).alias("parent_id"))
         .agg(F.concat(F.lit("t1_"), F.max("id")).alias("moved_to"))
         .where(F.col("moved_to") != F.col("parent_id"))
     )
-    joined = rows.select("*", place[1]).join(moved, ["community", "thread", "parent_id"], "left")
+    joined = rows.select("*", thread).join(moved, ["source", "community", "thread", "parent_id"], "left")
     return joined.withColumn("parent_id", F.coalesce("moved_to", "parent_id")).select(FIELDS)
 
 

@@ -39,9 +39,13 @@ def walk(value: Any, mapper: Mapper) -> Iterator[Entry]:
             stack.append((iter(replies), above_them))
 
 
+def is_for_replies(column: str) -> bool:
+    return bool(_REPLIES.search(squeezed(column)))
+
+
 def has_list_for_replies(row: dict[str, Any]) -> bool:
     """Even an empty one, which other rows of its file may fill."""
-    return any(isinstance(value, list) and _REPLIES.search(squeezed(key)) for key, value in row.items())
+    return any(isinstance(value, list) and is_for_replies(key) for key, value in row.items())
 
 
 def _visit(
@@ -66,7 +70,7 @@ def _nested(value: dict[str, Any], mapper: Mapper, is_wrapper: bool, depth: int 
     for key, inner in value.items():
         if not inner or not isinstance(inner, dict | list) or _NOT_REPLIES.search(name := squeezed(key)):
             continue
-        is_for_comments = bool(_REPLIES.search(name)) or (is_wrapper and name in _ROWS)
+        is_for_comments = is_for_replies(key) or (is_wrapper and name in _ROWS)
         if isinstance(inner, dict):
             is_row = (is_wrapper or is_for_comments) and _is_comment(inner, mapper)
             if is_row or unpacked(inner) is not None:

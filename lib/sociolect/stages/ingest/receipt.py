@@ -61,7 +61,7 @@ class Receipt(msgspec.Struct):
     @property
     def dominant_author(self) -> str | None:
         """The pseudonym of a name that must be a placeholder, or the scraper's own."""
-        least = _DOMINANT_SHARE * max(self.named, _DOMINANT_FROM)
+        least = _DOMINANT_SHARE * self.named if self.named >= _DOMINANT_FROM else float("inf")
         return next((author for author, count in self.frequent_authors.items() if count >= least), None)
 
     @property

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 from uuid import uuid4
 
 from upath import UPath
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _ENDINGS = "zst|bz2|xz|gz|json|jsonl|ndjson|csv|tsv|parquet|zip|tar|tgz|7z|xlsx"
 _DATA_FILE = re.compile(rf"(?i)(\.({_ENDINGS})|^R[CS]_[\d-]+|^(Comments|Posts)\.xml)$")
 _HIDDEN = (".", "_", "~$")  # the last starts the lock file of an open workbook
+_PARTITION_FOLDERS = re.compile(r"((?:/[^/=]+=[^/]*)+)/[^/]+$")
 _OWN_OUTPUT = "it is part of a warehouse or a report, which is never an input. Give the original dumps."
 
 
@@ -66,6 +68,13 @@ def find_sources(inputs: "Iterable[str | DataFrame]", own: OwnOutput) -> tuple[l
 def is_data_file(name: str) -> bool:
     """Whether a file that was found in a folder or an archive, and not named, is to be read."""
     return bool(_DATA_FILE.search(name)) and not name.startswith(_HIDDEN)
+
+
+def partition_of(path: str) -> dict[str, str]:
+    """Spark and Hive leave a partition's columns out of its files, and name the folders for them."""
+    folders = found[1].split("/")[1:] if (found := _PARTITION_FOLDERS.search(path)) else []
+    pairs = (folder.removesuffix("__HIVE_DEFAULT_PARTITION__").split("=", 1) for folder in folders)
+    return {unquote(name): unquote(value) for name, value in pairs}
 
 
 def _of_frame(name: str, frame: "DataFrame") -> Source:

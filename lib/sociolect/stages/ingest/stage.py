@@ -9,7 +9,7 @@ from sociolect.stages.ingest.prefixes import KnownPrefixes
 from sociolect.stages.ingest.pseudonyms import KEY_PROPERTY
 from sociolect.stages.ingest.receipt import CONSEQUENCES, POST, Receipt, total_of_sound
 from sociolect.stages.ingest.rows import Rules
-from sociolect.stages.ingest.sources import Source
+from sociolect.stages.ingest.sources import Source, partition_of
 from sociolect.stages.ingest.staging import bytes_read
 from sociolect.stages.ingest.tables import COMMENTS, TABLES
 from sociolect.stages.ingest.tasks import count_readers, in_rounds, stage_sources
@@ -42,7 +42,8 @@ def _read(work: Work, sources: list[Source], rules: Rules) -> list[Receipt]:
     with work.step(f"reading {what}, {size / 1e6:,.1f} MB", lambda: bytes_read(work.scratch) / size):
         receipts = stage_sources(work, dict(enumerate(sources)), rules, work.scratch)
         for number, source in enumerate(sources):
-            if not receipts[number].error and (author := receipts[number].dominant_author):
+            author = None if receipts[number].error else receipts[number].dominant_author
+            if author and author not in map(rules.pseudonyms.of, partition_of(source.path).values()):
                 without = replace(rules, nobody=author)
                 (receipts[number],) = stage_sources(work, {number: source}, without, work.scratch)
                 receipts[number].notes.append(

@@ -15,14 +15,16 @@ import pyarrow.parquet as pq
 from sociolect.core.errors import SociolectError
 from sociolect.stages.ingest import layouts
 from sociolect.stages.ingest.json_lines import MAX_LINE_BYTES, whole_lines
+from sociolect.stages.ingest.layouts.usual import counts_comments
 from sociolect.stages.ingest.mapper import Entry, Found, Mapper, NoTextError, Rejected, Skipped, no_text_among
-from sociolect.stages.ingest.nesting import walk
+from sociolect.stages.ingest.nesting import is_for_replies, walk
 from sociolect.stages.ingest.records import Block
 from sociolect.text import delimited
 from sociolect.text.delimited import NoHeaderError, Required, Row, column_name
 
 XML_ROWS = re.compile(rb"\A\s*(<\?[^>]*>\s*|<!--(?s:.*?)-->\s*)*<\w+>\s*<row\s")
 _ROWS_AT_ONCE = 2_000
+_SENTENCE = re.compile(r"[^<].{0,300}?(?:\b[^\W\d]+ ){3}", re.DOTALL)  # not a count, ids, or an object's name
 _NULLS = frozenset({"", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "NaN", "nan", "None"})
 
 
@@ -107,9 +109,18 @@ def _entries(
 ) -> Iterator[tuple[int, Entry]]:
     blank = dict.fromkeys(header, "")
     columns = mapper.reading(blank).columns
+    if {"body", "selftext"}.isdisjoint(columns) and not counts_comments(header):
+        raise no_text_among(header)  # the titles may be those of its comments' threads
     # Some programs trim a row's empty last values, but not these: their loss means that it was cut.
     needed = {columns.get(field) for field in ("body", "selftext", "community", "created_at")} & {*header}
+    for_replies = [] if "body" in mapper.mapping else list(filter(is_for_replies, header))
     for line, row in rows:
+        for name in () if isinstance(row, str) else for_replies:
+            if _SENTENCE.match(str(row.get(name))):
+                raise SociolectError(
+                    f"the column {name} seems to hold comments too. Give each comment a row of its own, "
+                    "or name the one column to read with --set ingest.columns.body=NAME."
+                )
         if isinstance(row, str) or not needed <= row.keys():
             yield line, Rejected(row if isinstance(row, str) else "too few values")
         else:

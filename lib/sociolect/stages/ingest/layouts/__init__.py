@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from sociolect.stages.ingest.layouts import chats, forums, frames, reddit, usual
-from sociolect.stages.ingest.layouts.layout import Layout, Unpacker, listed, squeezed
+from sociolect.stages.ingest.layouts.layout import UNSAVED, Layout, Unpacker, listed, squeezed
 from sociolect.stages.ingest.layouts.reddit import implied_header
 from sociolect.text.delimited import column_name
 
@@ -20,7 +20,8 @@ __all__ = [
     "unpacked",
 ]
 
-LAYOUTS = (*reddit.LAYOUTS, *chats.LAYOUTS, *forums.LAYOUTS)
+_LINK = Layout("a link", tuple(UNSAVED), finish=lambda _: "link to comments that were not saved")
+LAYOUTS = (*reddit.LAYOUTS, *chats.LAYOUTS, *forums.LAYOUTS, _LINK)
 _UNPACKERS: tuple[Unpacker, ...] = (
     reddit.unpack_listing,
     chats.unpack_discord,

@@ -17,12 +17,10 @@ def unpack_discord(export: dict[str, Any]) -> Iterable[Any] | None:
 def unpack_telegram(chat: dict[str, Any]) -> Iterable[Any] | None:
     if not ({"type", "id"} <= chat.keys() and isinstance(messages := chat.get("messages"), list)):
         return None
-    if not all(
-        isinstance(message, dict) and {"type", "date", "text"} <= message.keys() for message in messages
-    ):
+    if not all(isinstance(message, dict) and {"type", "date"} <= message.keys() for message in messages):
         return None
     about = {"name": chat.get("name"), "id": chat["id"]}
-    return _each_with((message | {"text": _joined(message["text"])} for message in messages), chat=about)
+    return _each_with((message | {"text": _joined(message.get("text"))} for message in messages), chat=about)
 
 
 def _each_with(messages: Iterable[Any], **about: Any) -> Iterable[Any]:

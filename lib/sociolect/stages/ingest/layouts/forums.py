@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sociolect.stages.ingest.layouts.layout import Fields, Layout, make_post
+from sociolect.stages.ingest.layouts.layout import UNSAVED, Fields, Layout, make_post
 
 _STACK_SITE = r"((?:[a-z0-9]+\.)*(?:stackexchange|stackoverflow|superuser|serverfault|askubuntu)\.com)"
 
@@ -12,7 +12,7 @@ def unpack_discourse(topic: dict[str, Any]) -> Iterable[Any] | None:
     stream = topic.get("post_stream")
     if not isinstance(stream, dict) or not isinstance(posts := stream.get("posts"), list):
         return None
-    return posts
+    return [*posts, *[UNSAVED] * (len(stream.get("stream") or ()) - len(posts))]  # it sends 20 at a time
 
 
 def _finish_discourse(fields: Fields) -> str | None:
@@ -83,7 +83,13 @@ LAYOUTS = (
     ),
     Layout(
         "Hacker News's items",  # from its own API or BigQuery, then from Algolia's two
-        ("id type time by", "id type time deleted", "created_at_i object_id", "created_at_i id type"),
+        (
+            "id type time by",
+            "id type time deleted",
+            "id time by parent text",
+            "created_at_i object_id",
+            "created_at_i id type",
+        ),
         {"id": "id object_id", "author": "by author", "created_at": "time created_at_i"}
         | {"parent_id": "parent parent_id", "link_id": "story_id", "title": "title"}
         | {"body": "text comment_text story_text", "kind": "type", "is_deleted": "deleted"},

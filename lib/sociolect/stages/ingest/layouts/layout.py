@@ -29,6 +29,9 @@ class Layout:
 Unpacker = Callable[[dict[str, Any]], Iterable[Any] | None]
 
 
+UNSAVED = {"unsaved_comments": True}  # the row for a place where a file only refers to further comments
+
+
 def squeezed(column: str) -> str:
     """`created_at`, `Created At` and `createdAt` are one column."""
     return column_name(column).replace("_", "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from sociolect.stages.ingest.layouts.layout import Fields, Layout
+from sociolect.stages.ingest.layouts.layout import UNSAVED, Fields, Layout
 from sociolect.stages.ingest.layouts.usual import sort_out_posts
 
 _PERMALINK = re.compile(
@@ -49,7 +49,7 @@ def unpack_listing(thing: dict[str, Any]) -> Iterable[Any] | None:
     if not isinstance(data, dict) or kind not in ("Listing", "t1", "t3", "more"):
         return None
     if kind == "more":  # only the ids of comments that were not fetched
-        return [{"unsaved_comments": data.get("count")}]
+        return [UNSAVED]
     return data.get("children") or [] if kind == "Listing" else [data]
 
 
@@ -100,9 +100,6 @@ LAYOUTS = (
     _layout("BDFR's comments", "submission body parent_id replies", body="body", link_id="submission"),
     _layout("Reddit's export of one's own comments", "permalink gildings link parent body", body="body"),
     DUMP,
-    Layout(
-        "Reddit's listing", ("unsaved_comments",), finish=lambda _: "link to comments that were not saved"
-    ),
     _layout("PRAW's comments", "subreddit body parent_id post_id", "subreddit body parent_id submission_id"),
     _layout("PRAW's comments", "subreddit body parent_id submission", link_id="submission"),
     Layout("the dump scripts' comments", ("author score created link body",), has_usual_names=True),
