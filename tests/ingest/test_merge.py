@@ -94,7 +94,12 @@ def test_overlapping_sources_give_the_same_tables_in_any_order(warehouse, tmp_pa
         ingest(warehouse, reissue, key="another key entirely")
 
 
-def test_different_comments_with_one_id_all_stay_with_their_replies_and_activity(warehouse, tmp_path):
+@pytest.mark.parametrize(
+    "folder", ["plain", pytest.param("only [Spark] writes here", marks=pytest.mark.long)]
+)
+def test_different_comments_with_one_id_all_stay_with_their_replies_and_activity(spark, tmp_path, folder):
+    warehouse = Warehouse(tmp_path / folder)
+
     def thread(name, time):
         alike = {"board": "tea", "thread_id": name, "timestamp": time}
         return [
