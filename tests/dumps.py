@@ -57,8 +57,8 @@ def write(path, records):
 class Staged:
     """What one task makes of a file, given as its path, its bytes or its records."""
 
-    def __init__(self, content, name="dump.ndjson", stripes=1, **settings):
-        rules = Rules(IngestSettings(**settings), PSEUDONYMS)
+    def __init__(self, content, name="dump.ndjson", stripes=1, forgotten=((), ()), **settings):
+        rules = Rules(IngestSettings(**settings), PSEUDONYMS, *forgotten)
         with TemporaryDirectory() as folder:
             path = content if isinstance(content, Path | UPath) else Path(folder, name)
             if path is not content:

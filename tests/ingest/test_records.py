@@ -113,6 +113,12 @@ def test_ids_and_pseudonyms_are_those_of_format_1():
     assert (row["id"], row["author_id"]) == ("#1336f9bfbeb03bcff515ab52-1", "c0cb6895ebce7d78")
 
 
+def test_a_forgotten_comment_is_refused_under_any_name_but_its_row_number_is_free():
+    records = [comment(1, author="Ann"), comment(2), comment(3, id=7, author=None), comment(4, id=7)]
+    staged = Staged(records, forgotten=((pseudonym("ann"),), ("c2", "7")))
+    assert staged.column("body") == ["comment number 4"]
+
+
 def test_no_name_is_stored():
     body = (
         r"u/Jo_Ann /u/jo\_ann [x](https://www.reddit.com/user/JO_ANN/) r/u_jo_ann, but either/or and you/they"

@@ -3,7 +3,6 @@
 An id alone proves little: exports number their rows, or the comments of each thread, or give the post's id.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -11,12 +10,11 @@ from typing import Any
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from sociolect.stages.ingest.ids import STAND_IN, as_read, set_apart
+from sociolect.stages.ingest.ids import MERE_NUMBER, STAND_IN, as_read, set_apart
 from sociolect.stages.ingest.tables import BODY_STATES, FIELDS
 
 _SECOND, _MINUTE, _DAY = 10**6, 60 * 10**6, 86_400 * 10**6
 _ZONE_STEP = 15 * _MINUTE
-_MERE_NUMBER = re.compile(r"(?:^|:|t3_|_)[\d_./-]{1,12}$")
 _MOST_COMPARED = 50  # keeps an id that thousands share from taking quadratic time
 
 
@@ -107,7 +105,7 @@ def _same_comment(copy: Copy, comments: dict[str, Copy], alike: dict[object, lis
     if copy.id.startswith(STAND_IN):  # it is a hash of the row
         return copy.id
     is_threads_id = copy.link_id == f"t3_{copy.id}"
-    id_is_telling = len(comments) == 1 and not is_threads_id and not _MERE_NUMBER.search(copy.id)
+    id_is_telling = len(comments) == 1 and not is_threads_id and not MERE_NUMBER.search(copy.id)
     likeliest = [id_ for key in _keys(copy) for id_ in alike[key][-_MOST_COMPARED:]]
     for id_ in (*likeliest, *(comments if len(comments) <= _MOST_COMPARED else ())):
         if can_be_same(copy, comments[id_], id_is_telling=id_is_telling):

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from xxhash import xxh3_64_intdigest, xxh64_intdigest
 
-from sociolect.stages.ingest.tables import FIELDS
+from sociolect.stages.ingest.tables import FIELDS, TIMES
 
 _SPARKS_SEED = 42
 # UTF-8 has neither byte, so no value can pass for a null, or for two values.
@@ -23,8 +23,9 @@ def id_hashes(ids: pa.Array | pa.ChunkedArray) -> np.ndarray:
 def digests(comments: pa.Table | pa.RecordBatch) -> np.ndarray:
     """A hash of every field. Times may be timestamps, or their microseconds."""
     fields = []
-    for values in map(comments.column, FIELDS):
-        text = values if values.type == pa.string() else values.cast(pa.int64()).cast(pa.string())
+    for name in FIELDS:
+        values = comments[name]
+        text = values.cast(pa.int64()).cast(pa.string()) if name in TIMES else values
         fields.append(text.cast(pa.binary()))
     rows = pc.binary_join_element_wise(*fields, _SEPARATOR, null_handling="replace", null_replacement=_NULL)
     hashes = map(xxh3_64_intdigest, _as_bytes(rows))

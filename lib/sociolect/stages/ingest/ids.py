@@ -14,6 +14,7 @@ STAND_IN = "#"  # starts the id of a row that came without one
 # Ends the id of a comment that came with another's. A plus sorts before digits and letters, so that the two
 # ids stay side by side.
 MARK = re.compile(r"\+[0-9a-f]{16}$")
+MERE_NUMBER = re.compile(r"(?:^|:|_)[\d_./-]{1,12}$")  # such an id may well be another comment's too
 _BASE_10 = re.compile(r"(\d{9,})(?:\.0)?")  # Reddit's base-36 ids are shorter than this
 _PREFIXES = ("t1_", "t3_")
 

@@ -52,7 +52,7 @@ def read_lines(chunks: Iterable[bytes], mapper: Mapper, stripe: Stripe) -> Itera
             if is_dump and (block := _decode_dump(text, lines)):
                 yield block
             else:
-                yield from mapper.blocks(_walk_lines(bytes(text), lines, mapper))
+                yield from mapper.blocks(_walk_lines(bytes(text), lines, mapper), in_dump=bool(is_dump))
         first_line += count
 
 

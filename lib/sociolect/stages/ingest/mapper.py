@@ -113,7 +113,8 @@ class Mapper:
             fields["community"] = in_path[1] if in_path else reading.layout.community
         return Found(_record(fields, from_reddit), reading, from_reddit)
 
-    def blocks(self, entries: Iterable[tuple[int, Entry]]) -> Iterator[Block]:
+    def blocks(self, entries: Iterable[tuple[int, Entry]], *, in_dump: bool = False) -> Iterator[Block]:
+        """Each tells the layouts of its records, but for a dump's own."""
         block, readings, lacking_text = Block(), dict[Reading, bool](), list[str]()
         for line, entry in entries:
             is_full = len(block.lines) + len(block.rejects) >= _ROWS_AT_ONCE or block.size > 1 << 24
@@ -126,7 +127,9 @@ class Mapper:
                 block.records.append(entry.record)
                 block.lines.append(line)
                 block.size += len(entry.record.body or "")
-                block.from_reddit = readings[entry.reading] = entry.from_reddit
+                block.from_reddit = entry.from_reddit
+                if not (in_dump and entry.reading.is_dump):
+                    readings[entry.reading] = entry.from_reddit
             elif isinstance(entry, Skipped):
                 block.skipped[entry.kind] += 1
             else:

@@ -11,12 +11,11 @@ from pyspark.sql import functions as F
 from sociolect.stages.ingest import ids
 from sociolect.stages.ingest.copies import Copy, settle
 from sociolect.stages.ingest.hashes import digests
-from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, FIELDS
+from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, FIELDS, TIMES
 
-_TIMES = ("created_at", "edited_at")
 _ROWS_AT_ONCE = 5_000
 # Python is handed times as numbers, which no session's time zone can shift.
-_PLAIN = {name: "bigint" if name in _TIMES else "string" for name in FIELDS}
+_PLAIN = {name: "bigint" if name in TIMES else "string" for name in FIELDS}
 _SETTLED = _PLAIN | {
     "source": "int",
     "stored_month": "string",
@@ -119,12 +118,12 @@ def _digest_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatc
 
 def _plain(comments: DataFrame, *others: Column | str) -> DataFrame:
     typed = {column.name: F.col(column.name).cast(column.sql_type) for column in COMMENTS.columns}
-    fields = [(F.unix_micros(typed[n]) if n in _TIMES else typed[n]).alias(n) for n in FIELDS]
+    fields = [(F.unix_micros(typed[n]) if n in TIMES else typed[n]).alias(n) for n in FIELDS]
     return comments.select(*fields, *others)
 
 
 def _with_times(rows: DataFrame) -> DataFrame:
-    return rows.withColumns({name: F.timestamp_micros(name) for name in _TIMES})
+    return rows.withColumns({name: F.timestamp_micros(name) for name in TIMES})
 
 
 def _schema(types: dict[str, str]) -> str:

@@ -185,16 +185,17 @@ def _hashes(columns: dict[str, pa.Array], where: pa.Array, rules: Rules) -> pa.A
 
 
 def _as_allowed(rows: pa.Table, rules: Rules) -> pa.Table:
-    """Without forgotten authors' rows. Under another author's name, one of their ids is another comment."""
+    """Without forgotten authors' rows. Under another's name, their row number is another comment."""
     authors = rows["author_id"]
     if rules.nobody:
         unknown = pc.if_else(pc.equal(authors, rules.nobody), None, authors)
         rows = rows.set_column(rows.column_names.index("author_id"), "author_id", unknown)
     if not rules.forgotten_authors:
         return rows
-    by_id = pc.and_(
-        rows["author_id"].is_null(), pc.is_in(rows["id"], pa.array(rules.forgotten_ids, pa.string()))
+    is_anothers = pc.and_(
+        rows["author_id"].is_valid(), pc.match_substring_regex(rows["id"], ids.MERE_NUMBER.pattern)
     )
+    by_id = pc.and_not(pc.is_in(rows["id"], pa.array(rules.forgotten_ids, pa.string())), is_anothers)
     return rows.filter(pc.invert(pc.or_(pc.is_in(authors, pa.array(rules.forgotten_authors)), by_id)))
 
 

@@ -40,6 +40,7 @@ COMMENTS = Table(
 )
 
 FIELDS = [name for name in COMMENTS.column_names if name != "digest"]
+TIMES = [column.name for column in COMMENTS.columns if column.sql_type == "timestamp"]
 
 AUTHOR_ACTIVITY = Table(
     "author_activity",

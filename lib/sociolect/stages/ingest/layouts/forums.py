@@ -1,4 +1,4 @@
-"""Discourse, Stack Exchange's dump, and Hacker News."""
+"""ConvoKit's corpora, Discourse, Stack Exchange's dump, and Hacker News."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -54,6 +54,9 @@ def _finish_hacker_news(fields: Fields) -> str | None:
 
 
 LAYOUTS = (
+    Layout(
+        "ConvoKit's utterances", ("id conversation_id speaker text",), has_usual_names=True, markup="unknown"
+    ),
     Layout(
         "Discourse's posts",
         ("cooked topic_id post_number",),

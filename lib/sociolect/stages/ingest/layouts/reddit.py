@@ -71,7 +71,6 @@ def _layout(name: str, *marks: str, **columns: str) -> Layout:
     return Layout(name, marks, columns, has_usual_names=True, is_reddit=True, finish=sort_out_posts)
 
 
-DUMP = _layout("Reddit's records", "subreddit created_utc body link_id", body="body")
 LAYOUTS = (
     Layout(
         "RedditExtractoR's comments",
@@ -99,9 +98,10 @@ LAYOUTS = (
     ),
     _layout("BDFR's comments", "submission body parent_id replies", body="body", link_id="submission"),
     _layout("Reddit's export of one's own comments", "permalink gildings link parent body", body="body"),
-    DUMP,
+    _layout("Reddit's comments", "subreddit created_utc body link_id", body="body"),
     _layout("PRAW's comments", "subreddit body parent_id post_id", "subreddit body parent_id submission_id"),
     _layout("PRAW's comments", "subreddit body parent_id submission", link_id="submission"),
+    _layout("Reddit's posts", "subreddit created_utc title selftext permalink"),
     Layout("the dump scripts' comments", ("author score created link body",), has_usual_names=True),
     Layout(
         "the dump scripts' posts",
