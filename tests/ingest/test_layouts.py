@@ -43,7 +43,7 @@ def test_redditextractor_numbers_each_thread_and_mangles_quotes():
 def test_redditextractor_2_names_the_posts_author_first():
     staged = table(
         "id,structure,post_date,comm_date,subreddit,author,user,comment,title,post_text,link,URL",
-        f"1,2_1,2019-04-01,2019-05-04,cats,bo,ann,hi,Naps,Long ones,https://example.org,{THREAD}",
+        f"1,2_1,01-04-19,04-05-19,cats,bo,ann,hi,Naps,Long ones,https://example.org,{THREAD}",
     )
     assert fields(staged, "author_id", "month", "parent_id", "body") == [(ANN, "2019-05", "t1_p1_2", "hi")]
 

@@ -25,6 +25,9 @@ _TEXTS = ("body", "title", "selftext", "community", "distinguished")
 _SHOWN = ("id", "community", "author", "created_at", "parent_id", "link_id", "title", "selftext", "body")
 _ATTRIBUTES = {name: name for name in (*_SHOWN, "distinguished", "edited")}
 _ATTRIBUTES |= {"community": "subreddit", "created_at": "created_utc"}
+# RedditExtractoR keeps only the low byte of curly quotes and dashes, and its text outlives its columns.
+_OF_LOW_BYTE = {"\x13": "–", "\x14": "—", "\x18": "'", "\x19": "'", "\x1c": '"', "\x1d": '"'}
+_LOW_BYTE = re.compile(f"[{''.join(_OF_LOW_BYTE)}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -103,7 +106,7 @@ class Mapper:
         if not reading.is_dump:
             if from_reddit:
                 fill_from_permalink(fields)
-            _convert_markup(fields, reading, from_reddit)
+            _mend_texts(fields, reading, from_reddit)
         if above:
             _inherit(fields, above.record)
         if not fields.get("community") and not self.settings.community:
@@ -173,9 +176,12 @@ def _plain(value: Any, field: str, nulls: Container[str]) -> Any:
     return None if value in nulls else value
 
 
-def _convert_markup(fields: Fields, reading: Reading, from_reddit: bool) -> None:
-    for field in ("body", "selftext"):
+def _mend_texts(fields: Fields, reading: Reading, from_reddit: bool) -> None:
+    for field in ("body", "selftext", "title"):
         if not (text := fields.get(field)):
+            continue
+        text = fields[field] = _LOW_BYTE.sub(lambda byte: _OF_LOW_BYTE[byte[0]], text)
+        if field == "title":
             continue
         if reading.layout.markup == "html" or (from_reddit and html_text.is_rendered(text)):
             converted = html_text.text_of_html(text)

@@ -115,8 +115,8 @@ def _entries(
     needed = {columns.get(field) for field in ("body", "selftext", "community", "created_at")} & {*header}
     for_replies = [] if "body" in mapper.mapping else list(filter(is_for_replies, header))
     for line, row in rows:
-        for name in () if isinstance(row, str) else for_replies:
-            if _SENTENCE.match(str(row.get(name))):
+        for name in for_replies:
+            if isinstance(row, dict) and _SENTENCE.match(str(row.get(name))):
                 raise SociolectError(
                     f"the column {name} seems to hold comments too. Give each comment a row of its own, "
                     "or name the one column to read with --set ingest.columns.body=NAME."

@@ -10,8 +10,7 @@ from sociolect.stages.ingest.layouts.usual import sort_out_posts
 _PERMALINK = re.compile(
     r"(?:https?://(?:\w+\.)?reddit\.com)?/(r|u|user)/([^/]+)/comments/([a-z0-9]+)(?:/[^/]*/([a-z0-9]+))?"
 )
-# RedditExtractoR keeps only the low byte of these curly quotes, dashes and the ellipsis.
-_LOW_BYTES = str.maketrans({0x13: "–", 0x14: "—", 0x18: "'", 0x19: "'", 0x1C: '"', 0x1D: '"'})
+_DAY_FIRST = re.compile(r"^(\d\d)-(\d\d)-(\d\d)$")
 _SCRIPTS_ROW = re.compile(r"-?\d+,\d{4}-\d\d-\d\d,(.+,)?u/[^,]+,https://www\.reddit\.com/")
 
 
@@ -53,16 +52,12 @@ def unpack_listing(thing: dict[str, Any]) -> Iterable[Any] | None:
     return data.get("children") or [] if kind == "Listing" else [data]
 
 
-def _mend_quotes(fields: Fields) -> None:
-    for name in {"body", "title", "selftext"}.intersection(fields):
-        fields[name] = fields[name] and fields[name].translate(_LOW_BYTES)
-
-
 def _place_in_thread(fields: Fields) -> None:
     """Comments are numbered within their thread, and 1_2 is the second answer to 1."""
-    _mend_quotes(fields)
+    if isinstance(fields.get("created_at"), str):  # as version 2 writes it
+        fields["created_at"] = _DAY_FIRST.sub(r"20\3-\2-\1", fields["created_at"])
     place, link = fields.get("id"), parts_of_permalink(fields.get("permalink"))
-    if place and link:
+    if link and str(place).replace("_", "").isdigit():
         parent = str(place).rpartition("_")[0]
         fields |= {"id": f"{link[1]}_{place}", "parent_id": f"{link[1]}_{parent}" if parent else None}
 
@@ -74,10 +69,9 @@ def _layout(name: str, *marks: str, **columns: str) -> Layout:
 LAYOUTS = (
     Layout(
         "RedditExtractoR's comments",
-        ("url comment comment_id upvotes golds",),
+        ("url comment comment_id golds", "url comment comment_id date timestamp"),
         {"id": "comment_id", "body": "comment", "permalink": "url"},
         has_usual_names=True,
-        is_reddit=True,
         finish=_place_in_thread,
     ),
     Layout(
@@ -94,7 +88,6 @@ LAYOUTS = (
         {"community": "subreddit", "author": "author", "created_at": "timestamp", "title": "title"}
         | {"selftext": "text", "permalink": "url"},
         is_reddit=True,
-        finish=_mend_quotes,
     ),
     _layout("BDFR's comments", "submission body parent_id replies", body="body", link_id="submission"),
     _layout("Reddit's export of one's own comments", "permalink gildings link parent body", body="body"),
