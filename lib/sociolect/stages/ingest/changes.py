@@ -58,46 +58,59 @@ def to_comments(work: Work, total: Receipt, tally: Tally, rival_months: list[str
         return untouched
 
     touched = [file for file in total.comments if file.name in counts]
-    source = F.substring_index("_metadata.file_name", "-", 1).cast("int").alias("source")
-    copies = load(work, COMMENTS, touched).select(*FIELDS, source).join(claims, "id", "left_semi")
+    copies = _with_source(work, touched).join(claims, "id", "left_semi")
     if total.without_id:
         copies = merge.with_repeat_numbers(copies)
     settled = work.materialise(merge.settled(copies, stored))
-    is_apart = (F.col("id") != merge.as_read()).alias("is_apart")
-    outcomes = settled.groupBy("source", "month", "stored_month", "is_changed", "loses_text", is_apart)
+    changes, contest = _outcome(copies, settled, counts)
 
-    changes, contest = Changes([file for file in total.comments if file.name not in counts]), Contest()
-    for name, count in counts.items():
-        contest.duplicates[int(name.partition("-")[0])] += count
-    for outcome in outcomes.count().collect():
-        if outcome.source is not None:
-            contest.duplicates[outcome.source] -= outcome["count"]
-            contest.set_apart += outcome["count"] * outcome.is_apart
-            changes.months.add(outcome.month)
-        elif outcome.is_changed:  # a merge may move a comment out of a month that no source has
-            changes.upserted_within.add(outcome.stored_month)
-            changes.months |= {outcome.month, outcome.stored_month}
-            changes.with_deletions |= {outcome.month, outcome.stored_month} if outcome.loses_text else set()
-        if outcome.is_apart:
-            contest.renamed = copies, settled
-    if changes.upserted_within:
-        changes.upserted = merge.with_digest(settled.where("is_changed"))
-
-    mixed = [file for file in touched if file.rows > counts[file.name]]
-    for file in (*changes.files, *mixed):
+    changes.files = [file for file in total.comments if file.name not in counts]
+    partly_contested = [file for file in touched if file.rows > counts[file.name]]
+    for file in (*changes.files, *partly_contested):
         changes.months |= {file.month} if file.month else total.months
-    new = settled.where(F.col("source").isNotNull())
+    new = settled.where(F.col("source").isNotNull()).select(*FIELDS, "source")
     if contest.set_apart:  # their replies may be in any file
-        uncontested = (
-            load(work, COMMENTS, total.comments).select(*FIELDS, source).join(claims, "id", "left_anti")
-        )
-        rows = merge.following_parents(new.select(*FIELDS, "source").unionByName(uncontested), new)
-        changes.files, changes.added = [], [merge.with_digest(rows)]
+        rows = new.unionByName(_with_source(work, total.comments).join(claims, "id", "left_anti"))
+        changes.files, changes.added = [], [merge.with_digest(merge.following_parents(rows, new))]
         return changes, contest
     if contest.duplicates.total() < sum(counts.values()):
         changes.added.append(merge.with_digest(new))
-    if mixed:
-        changes.added.append(load(work, COMMENTS, mixed).join(claims, "id", "left_anti"))
+    if partly_contested:
+        changes.added.append(load(work, COMMENTS, partly_contested).join(claims, "id", "left_anti"))
+    return changes, contest
+
+
+def _with_source(work: Work, files: list[StagedFile]) -> DataFrame:
+    """A staged file's name starts with the number of its source."""
+    source = F.substring_index("_metadata.file_name", "-", 1).cast("int").alias("source")
+    return load(work, COMMENTS, files).select(*FIELDS, source)
+
+
+def _outcome(
+    copies: DataFrame, settled: DataFrame, copies_by_file: dict[str, int]
+) -> tuple[Changes, Contest]:
+    """The changes to stored rows, and the account: a copy that made no new comment is a duplicate."""
+    changes, contest = Changes([]), Contest()
+    for name, count in copies_by_file.items():
+        contest.duplicates[int(name.partition("-")[0])] += count
+    is_apart = (F.col("id") != merge.as_read()).alias("is_apart")
+    kinds = settled.groupBy("source", "month", "stored_month", "is_changed", "loses_text", is_apart)
+    for kind in kinds.agg(F.count("*").alias("comments")).collect():
+        if kind.source is not None:
+            contest.duplicates[kind.source] -= kind.comments
+            contest.set_apart += kind.comments if kind.is_apart else 0
+            changes.months.add(kind.month)
+        elif kind.is_changed:  # a merge may move a comment out of a month that no source has
+            changes.upserted_within.add(kind.stored_month)
+            changes.months |= {kind.month, kind.stored_month}
+            changes.with_deletions |= {kind.month, kind.stored_month} if kind.loses_text else set()
+        if kind.is_apart:
+            contest.renamed = (
+                copies.join(settled.select(merge.as_read().alias("id")), "id", "left_semi"),
+                settled,
+            )
+    if changes.upserted_within:
+        changes.upserted = merge.with_digest(settled.where("is_changed"))
     return changes, contest
 
 

@@ -163,9 +163,8 @@ def _with_text(identified: pa.Table, records: list[Record], rules: Rules) -> pa.
     columns["edited_at"] = _timestamps(np.where(edited == UNREADABLE, np.nan, edited))
     if columns["id"].null_count:
         lacks_id = columns["id"].is_null()
-        hashed = columns | stored_bodies(
-            records, rules.pseudonyms, bare_names=True
-        )  # as format 1 stored them
+        # Stand-in ids hash the text as format 1 stored it, in warehouses of every format.
+        hashed = columns | stored_bodies(records, rules.pseudonyms, bare_names=True)
         columns["id"] = pc.replace_with_mask(columns["id"], lacks_id, _hashes(hashed, lacks_id, rules))
     return pa.table(columns)
 
