@@ -25,7 +25,7 @@ from sociolect.stages.ingest.retries import SourceFile
 from sociolect.stages.ingest.rows import Rows, Rules, to_rows
 from sociolect.warehouse.paths import locate
 
-_RECORDS_AT_ONCE = 5_000  # spreads the cost of a call to Arrow, and still fits the processor's cache
+_RECORDS_AT_ONCE = 25_000  # spreads the cost of each call to Arrow
 _BYTES_AT_ONCE = 64 << 20
 # What is held is sorted by community and cut into files, so a filter by community skips all but one of them.
 _HELD_COMMENT_BYTES = 160 << 20
