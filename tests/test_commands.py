@@ -32,6 +32,7 @@ READING = {
     'sql "SELECT sum(users) > 0 AS any, sum(1) AS n, 1 / 0.0 AS far, 1.5 AS half FROM communities" --json '
     "--warehouse {demo}": "[{'any': True, 'n': 4, 'far': None, 'half': 1.5}]",
     "status --warehouse {demo} --study demo --json": "'unfinished': []",
+    "ingest --preview comments.csv": "Layout: ",
     "status": "6,000 comments",  # by SOCIOLECT_WAREHOUSE
     f"plan {SCOPE} {TUNED} seed=1 --json": "comments to sample",
     f"evaluate glossary terms.csv --json {SCOPE}": "'communities': ['breadclub']",
@@ -82,6 +83,7 @@ def printed(demo, tiny_bert, tmp_path_factory):
     for name, lines in {
         "small.toml": [SMALL],
         "glove.txt": [f"{word} {lean} {rng.normal()} {rng.normal()}" for word, lean in leans.items()],
+        "comments.csv": ["board,user,text", "tea,ann,A fine oolong"],
         "terms.csv": ["community,term", "breadclub,crumbfall"],
         "senses.csv": ["lemma,text,start,end,sense", *labelled],
     }.items():

@@ -33,8 +33,9 @@ from sociolect.study.step import Step
 from sociolect.warehouse.local import connect
 from sociolect.warehouse.local_writes import arrow_schema
 from sociolect.warehouse.reader import Reader
+from sociolect.warehouse.sql import listed
 from sociolect.warehouse.stock import Shelf, Stock
-from sociolect.warehouse.store import Warehouse, listed
+from sociolect.warehouse.store import Warehouse
 
 FOREIGN = "kaffee"  # a community that only its text shows to be left out
 OWNER = {table.name: stage for stage in STAGES for table in stage.writes}

@@ -11,7 +11,13 @@ from sociolect.core.run import Run, new_run_id
 from sociolect.core.stage import Stage
 from sociolect.core.table import Table
 from sociolect.stages.ingest.ledger import CHANGED_MONTHS, COMMENT_DIGESTS, announce
-from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, INGESTED_FILES, REJECTED_LINES
+from sociolect.stages.ingest.tables import (
+    AUTHOR_ACTIVITY,
+    COMMENTS,
+    ID_PREFIXES,
+    INGESTED_FILES,
+    REJECTED_LINES,
+)
 from sociolect.study.digests import refresh_digests
 from sociolect.study.manifest import MANIFESTS
 from sociolect.study.planner import Planner
@@ -34,7 +40,7 @@ def mend_results(planner: Planner, stages: Iterable[Stage], progress: Progress) 
 def mend_records(reader: Reader, progress: Progress) -> None:
     """Without its records a warehouse only repeats work, so a damaged one starts again."""
     warehouse, stock = reader.warehouse, Stock(reader)
-    tables = (RUNS, MANIFESTS, COMMENT_DIGESTS, CHANGED_MONTHS, INGESTED_FILES, REJECTED_LINES)
+    tables = (RUNS, MANIFESTS, COMMENT_DIGESTS, CHANGED_MONTHS, ID_PREFIXES, INGESTED_FILES, REJECTED_LINES)
     for table in tables if warehouse.reads_without_spark else ():
         shelf = stock.of(table)
         if shelf.is_sound or not any((warehouse.root / table.name).glob("*")):

@@ -37,6 +37,10 @@ def is_of_format_1(reader: Reader) -> bool:
         return False
 
 
+def was_of_format_1(reader: Reader) -> bool:
+    return _BARE_NAMES in reader.properties(COMMENTS)
+
+
 def upgrade(reader: Reader, progress: Progress) -> None:
     warehouse, planner = reader.warehouse, Planner(reader)
     progress.say(f"Upgrading {warehouse} to format 2. Earlier releases will no longer read it.")

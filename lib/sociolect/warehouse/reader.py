@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from sociolect.core.errors import SociolectError
 from sociolect.core.table import Table
-from sociolect.warehouse.store import FORMAT_PROPERTY, FORMAT_VERSION, Warehouse, listed, literal
+from sociolect.warehouse.sql import listed, literal
+from sociolect.warehouse.store import FORMAT_PROPERTY, FORMAT_VERSION, Warehouse
 
 if TYPE_CHECKING:
     import pandas as pd

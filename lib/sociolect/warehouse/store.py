@@ -1,11 +1,9 @@
 """Where the tables are, and how Spark reads and writes them."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import cached_property, reduce
-from operator import and_
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +11,22 @@ from filelock import FileLock, Timeout
 from upath import UPath
 
 from sociolect.core.errors import SociolectError
-from sociolect.core.table import Column, Table
+from sociolect.core.table import Table
+from sociolect.warehouse.folders import has_commits, require_no_strangers
 from sociolect.warehouse.paths import locate
 from sociolect.warehouse.session import fit_shuffles, get_session, share_of_tasks, total_cores
+from sociolect.warehouse.sql import (
+    column_definition,
+    condition,
+    conformed,
+    having,
+    literal,
+    property_list,
+    quoted,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
-    from pyspark.sql import Column as Condition
     from pyspark.sql import DataFrame, SparkSession
 
 FORMAT_VERSION = 2
@@ -62,7 +69,7 @@ class Warehouse:
     def spark(self) -> "SparkSession":
         spark = get_session(s3=self.root.protocol in ("s3", "s3a"))
         spark.conf.set("spark.sql.execution.arrow.pyspark.enabled", "true")
-        if self.schema and not spark.catalog.databaseExists(".".join(map(_quoted, self.schema.split(".")))):
+        if self.schema and not spark.catalog.databaseExists(".".join(map(quoted, self.schema.split(".")))):
             raise SociolectError(
                 f"--schema: this Spark's catalog has no schema {self.schema}. Create it first."
             )
@@ -88,13 +95,13 @@ class Warehouse:
     def identifier(self, name: str) -> str:
         """The table's name in Spark SQL."""
         if self.schema:
-            return ".".join(map(_quoted, [*self.schema.split("."), name]))
-        return f"delta.{_quoted(self.path(name))}"
+            return ".".join(map(quoted, [*self.schema.split("."), name]))
+        return f"delta.{quoted(self.path(name))}"
 
     def exists(self, name: str) -> bool:
         if self.schema:
             return self.spark.catalog.tableExists(self.identifier(name))
-        return _has_commits(self.root / name / "_delta_log")
+        return has_commits(self.root / name)
 
     def create(self, table: Table, properties: Mapping[str, str] | None = None) -> None:
         if self.exists(table.name):
@@ -103,7 +110,8 @@ class Warehouse:
         if self.writes_without_spark:
             from sociolect.warehouse import local_writes
 
-            self.require_no_strangers(table, may_hold_rows=False)  # as Spark does; a vacuum would delete them
+            # As Spark does: a vacuum would delete them.
+            require_no_strangers(self.root / table.name, table, may_hold_rows=False)
             return local_writes.create(self.path(table.name), table, stored)
         columns = ", ".join(map(column_definition, table.columns))
         partitions = f"PARTITIONED BY ({', '.join(table.partitioned_by)})" if table.partitioned_by else ""
@@ -112,32 +120,21 @@ class Warehouse:
             f"COMMENT {literal(table.comment)} TBLPROPERTIES ({property_list(stored)})"
         )
 
-    def require_no_strangers(self, table: Table, *, may_hold_rows: bool) -> None:
-        """That the folder of a table with no log holds nothing but, perhaps, what is left of that table."""
-        folder = self.root / table.name
-        for entry in folder.iterdir() if folder.is_dir() else ():
-            is_ours = may_hold_rows and _is_part_of(entry, table)
-            if not is_ours and not entry.name.startswith((".", "_delta_log")):
-                raise SociolectError(
-                    f"{folder} is where the table {table.name} belongs, and holds other files. "
-                    "Move it, or give another --warehouse."
-                )
-
     def read(self, table: Table, **equal_to: Any) -> "DataFrame":
         """The rows with the given values, or one of a list. A table that was never written reads as empty."""
         if not self.exists(table.name):
             return self.spark.createDataFrame([], table.schema())
         rows = self.spark.table(self.identifier(table.name))
-        return rows.where(_having(equal_to)) if equal_to else rows
+        return rows.where(having(equal_to)) if equal_to else rows
 
     def append(self, table: Table, rows: "DataFrame") -> None:
         self.create(table)
-        _conformed(table, rows).writeTo(self.identifier(table.name)).append()
+        conformed(table, rows).writeTo(self.identifier(table.name)).append()
 
     def replace(self, table: Table, rows: "DataFrame", **equal_to: Any) -> None:
         """Swap the rows with the given values, or one of a list, for `rows`, in one commit."""
         if self.exists(table.name):
-            _conformed(table, rows).writeTo(self.identifier(table.name)).overwrite(_having(equal_to))
+            conformed(table, rows).writeTo(self.identifier(table.name)).overwrite(having(equal_to))
         else:  # finding no rows to replace would take longer than the write
             self.append(table, rows)
 
@@ -151,7 +148,7 @@ class Warehouse:
             from sociolect.warehouse import local_writes
 
             self.create(table)
-            local_writes.write(self.path(table.name), table, pd.DataFrame(rows), _condition(replacing or {}))
+            local_writes.write(self.path(table.name), table, pd.DataFrame(rows), condition(replacing or {}))
         elif replacing:
             self.replace(table, self.frame(table, rows), **replacing)
         else:
@@ -159,9 +156,7 @@ class Warehouse:
 
     def upsert(self, table: Table, rows: "DataFrame") -> None:
         """Put each row in place of the one with its key, or add it, in one commit."""
-        self._merge(
-            table, _conformed(table, rows), "MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
-        )
+        self._merge(table, conformed(table, rows), "MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *")
 
     def delete(self, table: Table, rows: "DataFrame") -> None:
         """Delete the rows with these keys. A DELETE's condition would stay in Delta's log."""
@@ -170,7 +165,7 @@ class Warehouse:
     def _merge(self, table: Table, rows: "DataFrame", action: str) -> None:
         view = f"changes_to_{table.name}"
         rows.createOrReplaceTempView(view)
-        same_key = " AND ".join(f"stored.{_quoted(name)} <=> given.{_quoted(name)}" for name in table.key)
+        same_key = " AND ".join(f"stored.{quoted(name)} <=> given.{quoted(name)}" for name in table.key)
         # Without these Delta would search every study and month.
         if parts := [name for name in table.partitioned_by if name in table.key]:
             found = rows.select(parts).distinct().collect()
@@ -207,26 +202,6 @@ class Warehouse:
             yield
 
 
-def _is_part_of(entry: UPath, table: Table) -> bool:
-    if table.partitioned_by:
-        return entry.name.startswith(f"{table.partitioned_by[0]}=")
-    from pyarrow.parquet import read_schema
-
-    with suppress(OSError, ValueError), entry.open("rb") as file:
-        return set(table.key) <= set(read_schema(file).names) <= set(table.column_names)
-    return False
-
-
-def _has_commits(log: UPath) -> bool:
-    if log.protocol not in ("", "file"):
-        return any(log.glob("*.json"))
-    try:
-        with os.scandir(log.path) as entries:  # a glob would list years of commits first
-            return any(entry.name.endswith(".json") for entry in entries)
-    except (FileNotFoundError, NotADirectoryError):
-        return False
-
-
 def table_properties(table: Table) -> dict[str, str]:
     """Delta would copy ids and texts to its log as statistics, and Databricks would only hide deleted rows.
 
@@ -238,50 +213,3 @@ def table_properties(table: Table) -> dict[str, str]:
         "10"  # Spark's default. delta-rs would have readers replay 100 commits
     )
     return {FORMAT_PROPERTY: str(FORMAT_VERSION), **plain, **statistics}
-
-
-def listed(equal_to: Mapping[str, Any]) -> dict[str, list]:
-    return {name: value if isinstance(value, list) else [value] for name, value in equal_to.items()}
-
-
-def _having(equal_to: Mapping[str, Any]) -> "Condition":
-    from pyspark.sql import functions as F
-
-    return reduce(and_, [F.col(name).isin(values) for name, values in listed(equal_to).items()], F.lit(True))
-
-
-def _condition(equal_to: Mapping[str, Any]) -> str:
-    """The same in standard SQL, for texts."""
-    texts = {
-        name: (value.replace("'", "''") for value in values) for name, values in listed(equal_to).items()
-    }
-    return " AND ".join(f"""{name} IN ('{"', '".join(values)}')""" for name, values in texts.items())
-
-
-def column_definition(column: Column) -> str:
-    return f"{_quoted(column.name)} {column.sql_type} COMMENT {literal(column.comment)}"
-
-
-def property_list(properties: Mapping[str, str]) -> str:
-    return ", ".join(f"{literal(key)} = {literal(value)}" for key, value in properties.items())
-
-
-def _conformed(table: Table, rows: "DataFrame") -> "DataFrame":
-    """The declared columns in order, with their types. A column that `rows` lacks is null."""
-    from pyspark.sql import functions as F
-
-    present = set(rows.columns)
-    if missing := set(table.key) - present:
-        raise ValueError(f"Rows for {table.name} lack the key columns {sorted(missing)}")
-    values = [F.col(name) if name in present else F.lit(None) for name in table.column_names]
-    return rows.select(
-        [value.cast(c.sql_type).alias(c.name) for value, c in zip(values, table.columns, strict=True)]
-    )
-
-
-def _quoted(identifier: str) -> str:
-    return "`" + identifier.replace("`", "``") + "`"
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"

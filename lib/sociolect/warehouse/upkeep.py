@@ -6,8 +6,10 @@ from pathlib import Path
 
 from sociolect.core.errors import SociolectError
 from sociolect.core.table import Table
+from sociolect.warehouse.folders import require_no_strangers
 from sociolect.warehouse.paths import remove
-from sociolect.warehouse.store import Warehouse, column_definition, property_list, table_properties
+from sociolect.warehouse.sql import column_definition, property_list
+from sociolect.warehouse.store import Warehouse, table_properties
 
 _MANY_FILES = 30
 
@@ -84,5 +86,5 @@ def drop(warehouse: Warehouse, table: Table) -> None:
         warehouse.spark.sql(f"DROP TABLE IF EXISTS {warehouse.identifier(table.name)}")
         return
     if not warehouse.exists(table.name):
-        warehouse.require_no_strangers(table, may_hold_rows=True)
+        require_no_strangers(warehouse.root / table.name, table, may_hold_rows=True)
     remove(warehouse.root / table.name)
