@@ -17,7 +17,7 @@ from deltalake import DeltaTable
 
 import reference
 from dumps import write
-from running import assert_same_tables, fresh, sociolect, tables_of
+from running import assert_same_tables, sociolect, tables_of
 from sociolect.demo import KEY, SETTINGS, corpus
 from sociolect.demo.run import corpus_path
 from sociolect.read.results import Results
@@ -136,7 +136,7 @@ def test_show_status_and_sql(demo, capsys):
     assert "Traceback" not in errors
 
 
-@pytest.mark.parametrize("only", [["corpus", "words"], pytest.param(STAGES, marks=pytest.mark.long)])
+@pytest.mark.parametrize("only", [["corpus"], pytest.param(STAGES, marks=pytest.mark.long)])
 def test_spark_submit_with_seven_partitions_and_shuffled_files_gives_the_same_tables(demo, tmp_path, only):
     records = list(map(json.loads, gzip.decompress(corpus_path(demo).read_bytes()).splitlines()))
     random.Random(0).shuffle(records)
@@ -161,7 +161,7 @@ def test_spark_submit_with_seven_partitions_and_shuffled_files_gives_the_same_ta
     assert_same_tables(demo, other, set(tables_of(only)) - {INGESTED_FILES})
 
 
-def test_forget_leaves_no_trace_and_holds(demo, results, tmp_path, monkeypatch):
+def test_forget_leaves_no_trace_and_holds(spark, demo, results, tmp_path, monkeypatch):
     monkeypatch.setenv("SOCIOLECT_KEY", KEY)
     warehouse = Warehouse(shutil.copytree(demo.location, tmp_path / "warehouse"))
     source = shutil.move(corpus_path(warehouse), tmp_path)
@@ -186,7 +186,7 @@ def test_forget_leaves_no_trace_and_holds(demo, results, tmp_path, monkeypatch):
 
     assert tables_with_traces() >= {"comments", "author_activity", "sample", "jargon", "bias_words"}
     assert list(warehouse.files.glob("models/demo/all/*"))
-    fresh("forget", *(f"u/{name.upper()}" for name in names), "--warehouse", warehouse.location)
+    sociolect(warehouse, "forget", *(f"u/{name.upper()}" for name in names))
     assert tables_with_traces() == {"forgotten_authors"}
     logs = "".join(path.read_text() for path in Path(warehouse.location).rglob("_delta_log/*.json"))
     assert not any(word in logs for word in (*names, *traces[len(theirs) :], "python", "crumbfall"))

@@ -25,9 +25,16 @@ JOB = Job.from_dict(yaml.safe_load(BUNDLE)["resources"]["jobs"]["monthly"])
 
 # The commands that no task of the bundle is.
 _BY_SCHEMA = [
-    "show breadclub --json",
     "sql 'SELECT sum(comments) AS all_comments FROM communities' --json",
-    *("status", "word python", "bias officechat", "plan --period=2024-02", "report", "run --only=ingest"),
+    *(
+        "status",
+        "show breadclub --json",
+        "word python",
+        "bias officechat",
+        "plan --period=2024-02",
+        "report",
+        "run --only=ingest",
+    ),
     "forget nobody",
 ]
 
@@ -66,7 +73,7 @@ def test_the_entry_point_raises_on_failure(tmp_path, monkeypatch):
 
 @pytest.mark.skipif(pyspark.__version__ < "4", reason="pip's Spark 3.5 has no Connect server")
 @pytest.mark.parametrize(
-    "steps", [["ingest", "corpus", "words", "report"], pytest.param(choose_steps(), marks=pytest.mark.long)]
+    "steps", [["ingest", "corpus", "report"], pytest.param(choose_steps(), marks=pytest.mark.long)]
 )
 def test_the_tasks_give_the_tables_of_local_mode(site, local, tiny_bert, tmp_path, steps):
     files, port = tmp_path / "volume", free_port()
@@ -100,7 +107,7 @@ def test_the_tasks_give_the_tables_of_local_mode(site, local, tiny_bert, tmp_pat
             text=True,
         )
     assert "every task returned" in client.stdout, client.stderr[-4000:]
-    assert "crumbfall" in client.stdout
+    assert re.search(r"corpus +current", client.stdout)
     assert re.search(r'"all_comments": \d', client.stdout)
     tables = Warehouse(tmp_path / "server" / "spark-warehouse" / "forums.db")
     assert_same_tables(

@@ -12,6 +12,7 @@ from sociolect.core.progress import Progress
 from sociolect.read.report import write_report
 from sociolect.read.results import Results
 from sociolect.read.status import sources, unfinished_work
+from sociolect.stages.corpus.tables import COMMUNITIES
 from sociolect.stages.ingest.tables import COMMENTS
 from sociolect.stages.jargon.tables import JARGON
 from sociolect.study import runner
@@ -21,6 +22,7 @@ from sociolect.study.repair import mend_results
 from sociolect.study.settings import Settings
 from sociolect.study.stages import STAGES, all_tables
 from sociolect.warehouse.reader import Reader
+from sociolect.warehouse.stock import Stock
 from sociolect.warehouse.store import Warehouse
 
 
@@ -65,8 +67,11 @@ def test_a_damaged_table_shows_and_can_be_written_again(whole, tmp_path, harm):
 def test_spark_finds_the_same_damage_in_a_warehouse_that_only_it_reads(spark, whole, tmp_path):
     shutil.copytree(whole.location, tmp_path / "warehouse")
     HARMS["without a file"](tmp_path / "warehouse" / "jargon")
-    states = Results.open(Warehouse(f"file://{tmp_path}/warehouse")).states()
-    assert [states[name] for name in ("words", "jargon")] == ["current", "damaged"]
+    stock = Stock(Reader(Warehouse(f"file://{tmp_path}/warehouse")))
+    assert [stock.rows(table, {"study": "main", "period": "all"}) for table in (COMMUNITIES, JARGON)] == [
+        4,
+        None,
+    ]
 
 
 @pytest.mark.parametrize("harm", ["deleted", "with a file cut off"])
