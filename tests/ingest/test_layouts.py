@@ -61,6 +61,7 @@ def test_reddits_own_export_has_its_threads_in_links():
     "lines",
     [
         ["author,score,created,link,body", f"u/Ann,1,2019-05-04 10:00,{THREAD}a1/,hi"],
+        ["author,score,created,link,body", ",points,,,", f"u/Ann,1,2019-05-04 10:00,{THREAD}a1/,hi"],
         [f"1,2019-05-04,u/Ann,{THREAD}a1/,hi"],
     ],
 )

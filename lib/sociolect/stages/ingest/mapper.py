@@ -75,7 +75,7 @@ class Mapper:
         self.settings, self.mapping, self._path = settings, settings.columns, path
         self._mapped = tuple(settings.columns.items())
         self._partition = partition_of(path)
-        self._links_to_reddit: dict[Reading, bool] = {}
+        self._links_to_reddit: dict[str, bool] = {}  # by the column
         self._has_text = False
 
     def reading(self, row: Mapping[str, Any]) -> Reading:
@@ -152,10 +152,11 @@ class Mapper:
         return block
 
     def _is_from_reddit(self, reading: Reading, fields: Fields) -> bool:
-        """The first row decides whether the links are the rows' own. A later one may just cite Reddit."""
-        if reading not in self._links_to_reddit and len(self._links_to_reddit) < _ROWS_AT_ONCE:
-            self._links_to_reddit[reading] = parts_of_permalink(fields.get("permalink")) is not None
-        return reading.is_reddit or self._links_to_reddit.get(reading, False)
+        """The first link decides whether they are the rows' own. A later one may just cite Reddit."""
+        column = reading.columns.get("permalink", "")
+        if column not in self._links_to_reddit and "/" in str(link := fields.get("permalink")):
+            self._links_to_reddit[column] = parts_of_permalink(link) is not None
+        return reading.is_reddit or self._links_to_reddit.get(column, False)
 
 
 def _plain(value: Any, field: str, nulls: Container[str]) -> Any:

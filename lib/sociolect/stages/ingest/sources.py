@@ -36,7 +36,8 @@ class Source:
 
     @property
     def name(self) -> str:
-        return self.path.rpartition("/")[2]
+        """With its folder, since many an export is called comments.csv."""
+        return "/".join(self.path.split("/")[-2:])
 
     def signature(self, settings: IngestSettings) -> str:
         """Unchanged as long as reading the source again would give the same rows."""
