@@ -11,6 +11,7 @@ from platforms.servers import SETTINGS, environment, kill, started, wait_until
 from running import assert_same_tables, sociolect, tables_of
 from sociolect import Study
 from sociolect.read.results import Results
+from sociolect.stages.ingest import commit
 from sociolect.study.stages import all_tables, choose_steps
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import RUNS
@@ -59,9 +60,9 @@ def test_a_rerun_after_each_commit_in_turn_gives_the_tables_of_a_clean_run(spark
         return Study(warehouse.location, config=SETTINGS, settings={"senses.model": tiny_bert})
 
     def copying(write):
-        def write_and_copy(*arguments):
+        def write_and_copy(*arguments, **options):
             with lock:  # some stages write several tables at once
-                write(*arguments)
+                write(*arguments, **options)
                 commits = len(list(clean.root.glob("*/_delta_log/*.json")))
                 if commits not in copies:
                     copies[commits] = step, shutil.copytree(clean.location, tmp_path / f"after{commits}")
@@ -72,9 +73,10 @@ def test_a_rerun_after_each_commit_in_turn_gives_the_tables_of_a_clean_run(spark
     with pytest.MonkeyPatch.context() as patch:
         for name in ("create", "append", "replace", "write_rows", "upsert", "delete"):
             patch.setattr(Warehouse, name, copying(getattr(Warehouse, name)))
+        patch.setattr(commit, "adopt", copying(commit.adopt))
         for step in steps:
             study(clean).run(site / "landing", only=step, period=MONTH)
-    assert list(copies) == list(range(1, len(copies) + 1))
+    assert len(copies) > 0.95 * max(copies)  # all but the run record's compactions
     assert len(copies) > 2 * len(all_tables())
 
     for step, copy in copies.values():

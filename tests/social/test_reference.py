@@ -8,9 +8,9 @@ import pytest
 from pyspark.sql import functions as F
 
 from sociolect.stages.social import findings, network
-from sociolect.stages.social.distinctiveness import common_size, distinctiveness, with_senses
+from sociolect.stages.social.distinctiveness import distinctiveness, with_senses
 from sociolect.stages.social.metadata import read_metadata
-from sociolect.stages.social.settings import SocialSettings
+from sociolect.stages.social.settings import SocialSettings, common_size
 
 
 @pytest.fixture(scope="module")

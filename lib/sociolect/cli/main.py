@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Callable, Sequence
+from io import TextIOWrapper
 
 import typer
 
@@ -39,6 +40,8 @@ evaluate.command()(wsi)
 
 def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(100_000)  # importing is most of a quick answer, and makes no garbage to look for
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may lack the characters of users' text
     try:
         with explained():
             app(arguments, prog_name="sociolect")

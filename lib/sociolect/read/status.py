@@ -56,7 +56,9 @@ def sources(planner: Planner) -> dict[str, Any]:
         "months": list(months),
         "sources": int((files.status == "ingested").sum()),
         "lines": lines | {f"filtered ({reason})": count for reason, count in filtered.items()},
-        "failed": files.loc[files.status == "failed", ["path", "error"]].to_dict("records"),
+        "failed": files.loc[files.status.isin(["failed", "unfinished"]), ["path", "error"]].to_dict(
+            "records"
+        ),
     }
 
 

@@ -161,6 +161,6 @@ def mask_bare_names(reader: Reader, pseudonyms: "Pseudonyms", progress: Progress
         changed = work.materialise(mentioning.mapInArrow(masked, mentioning.schema))
         if months := [row.month for row in changed.select("month").distinct().collect()]:
             announce(work, months, with_deletions=months)  # which also removes the old files
-            warehouse.upsert(COMMENTS, with_digest(changed))
+            warehouse.upsert(COMMENTS, with_digest(changed), month=months)
             work.count("comments_masked", changed.count())
         conform(warehouse, COMMENTS, {_BARE_NAMES: "masked"})

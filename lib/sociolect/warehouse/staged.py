@@ -1,18 +1,14 @@
-"""Adding Parquet files that tasks wrote to a table of months, and changing some months of one."""
+"""Adding Parquet files that tasks wrote to a table of months."""
 
 import json
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from sociolect.core.table import Table
-from sociolect.warehouse.store import Warehouse, literal
-
-if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
+from sociolect.warehouse.store import Warehouse
 
 
 class StagedFile(msgspec.Struct, frozen=True):
@@ -55,15 +51,3 @@ def adopt(warehouse: Warehouse, table: Table, files: Sequence[StagedFile]) -> No
         )
     stored = open_table(folder)
     stored.create_write_transaction([*actions], "append", stored.schema(), list(table.partitioned_by))
-
-
-def upsert_within(warehouse: Warehouse, table: Table, rows: "DataFrame", months: Collection[str]) -> None:
-    """`Warehouse.upsert` for rows whose keys can only be stored in these months. No other is opened."""
-    view = f"changes_to_{table.name}"
-    rows.select(table.column_names).createOrReplaceTempView(view)
-    conditions = [f"stored.month IN ({', '.join(map(literal, sorted(months)))})"]
-    conditions += [f"stored.{name} = given.{name}" for name in table.key]
-    warehouse.spark.sql(
-        f"MERGE INTO {warehouse.identifier(table.name)} stored USING {view} given "
-        f"ON {' AND '.join(conditions)} WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
-    ).collect()

@@ -1,7 +1,7 @@
 """Where the tables are, and how Spark reads and writes them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -154,25 +154,34 @@ class Warehouse:
         else:
             self.append(table, self.frame(table, rows))
 
-    def upsert(self, table: Table, rows: "DataFrame") -> None:
-        """Put each row in place of the one with its key, or add it, in one commit."""
-        self._merge(table, conformed(table, rows), "MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *")
+    def upsert(self, table: Table, rows: "DataFrame", **within: Collection[str]) -> None:
+        """Put each row in place of the one with its key, or add it, in one commit.
+
+        `within` has the only partitions that can hold those keys, if the caller knows them.
+        """
+        action = "MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *"
+        self._merge(table, conformed(table, rows), action, within)
 
     def delete(self, table: Table, rows: "DataFrame") -> None:
         """Delete the rows with these keys. A DELETE's condition would stay in Delta's log."""
-        self._merge(table, rows.select(*table.key), "MATCHED THEN DELETE")
+        self._merge(table, rows.select(*table.key), "MATCHED THEN DELETE", {})
 
-    def _merge(self, table: Table, rows: "DataFrame", action: str) -> None:
+    def _merge(
+        self, table: Table, rows: "DataFrame", action: str, within: Mapping[str, Collection[str]]
+    ) -> None:
         view = f"changes_to_{table.name}"
         rows.createOrReplaceTempView(view)
-        same_key = " AND ".join(f"stored.{quoted(name)} <=> given.{quoted(name)}" for name in table.key)
-        # Without these Delta would search every study and month.
-        if parts := [name for name in table.partitioned_by if name in table.key]:
+        # Delta would otherwise search every study and month.
+        if not within and (parts := [name for name in table.partitioned_by if name in table.key]):
             found = rows.select(parts).distinct().collect()
-            for name in parts if found else ():
-                same_key += f" AND stored.{name} IN ({', '.join({literal(row[name]) for row in found})})"
+            within = {name: {row[name] for row in found} for name in parts if found}
+        conditions = [
+            f"stored.{name} IN ({', '.join(map(literal, sorted(some)))})" for name, some in within.items()
+        ]
+        conditions += [f"stored.{quoted(name)} <=> given.{quoted(name)}" for name in table.key]
         self.spark.sql(
-            f"MERGE INTO {self.identifier(table.name)} stored USING {view} given ON {same_key} WHEN {action}"
+            f"MERGE INTO {self.identifier(table.name)} stored USING {view} given "
+            f"ON {' AND '.join(conditions)} WHEN {action}"
         ).collect()
 
     def frame(self, table: Table, rows: "pd.DataFrame | list[dict]") -> "DataFrame":

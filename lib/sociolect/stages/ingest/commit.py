@@ -16,7 +16,7 @@ from sociolect.stages.ingest.settings import IngestSettings
 from sociolect.stages.ingest.sources import Source
 from sociolect.stages.ingest.tables import AUTHOR_ACTIVITY, COMMENTS, INGESTED_FILES, REJECTED_LINES
 from sociolect.stages.ingest.tasks import tally
-from sociolect.warehouse.staged import StagedFile, adopt, upsert_within
+from sociolect.warehouse.staged import StagedFile, adopt
 
 _SMALL_FILES_A_MONTH = 4  # more would slow every later reader, so Spark gathers them
 _FEW_MONTHS = 3
@@ -62,7 +62,7 @@ def _apply(work: Work, table: Table, changes: Changes) -> None:
     ready = _fit_as_they_are(changes) if warehouse.writes_without_spark else set()
     to_copy = [file for file in changes.files if file not in ready]
     if changes.upserted is not None:  # first, while it has the fewest files to search
-        upsert_within(warehouse, table, changes.upserted, changes.upserted_within)
+        warehouse.upsert(table, changes.upserted, month=changes.upserted_within)
     if added := changes.added + ([load(work, table, to_copy)] if to_copy else []):
         rows = reduce(lambda some, more: some.unionByName(more), added)
         if to_copy or len(changes.months) > _FEW_MONTHS:  # or each task would write to every month

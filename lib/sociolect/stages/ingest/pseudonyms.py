@@ -7,6 +7,7 @@ import secrets
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import numpy as np
 import pyarrow as pa
@@ -137,6 +138,8 @@ def _saved_key(reader: Reader, *, create: bool) -> str:
         if not create or not reader.warehouse.is_local:
             raise SociolectError(f"Set {KEY_VARIABLE} to the pseudonym key of {reader.warehouse}.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+        with NamedTemporaryFile("w", dir=path.parent, delete=False) as file:  # for the user's eyes alone
             file.write(secrets.token_hex(32) + "\n")
+        if not path.exists():  # only now, so that a full disk leaves no empty key
+            Path(file.name).rename(path)
     return path.read_text()
