@@ -19,6 +19,7 @@ class Fixed:
     """A value that a monthly study finds once, in its fullest month, and keeps in its manifest."""
 
     name: str  # a setting of the stage, which it fills where the user has not; or else only a record
+    meaning: str  # for a sentence: the study keeps the ... of a month
     follows: tuple[str, ...]  # the settings (as section.key) and stages whose change has it found afresh
     # From the month's current runs, by stage. None where they do not give it.
     find: Callable[[Mapping[str, "Run"]], Any]

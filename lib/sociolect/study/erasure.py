@@ -127,14 +127,11 @@ def _remove_models(work: Work, comments: "pd.DataFrame") -> None:
     for folder in list(work.warehouse.files.glob("models/*/*/*")):
         study, period, stage = folder.parts[-3:]
         maker, corpus = runs.get((study, period, stage)), runs.get((study, period, CORPUS.name))
-        theirs = set(comments.community[[month in Period.parse(period) for month in comments.month]])
-        if (
-            maker
-            and corpus
-            and maker.status == "done"
-            and maker.inputs["corpus"] == corpus.outputs.get("token")
-        ):
-            theirs &= corpus.outputs["communities"].keys()
+        theirs = set(comments.community)
+        if corpus:
+            theirs = set(comments.community[[month in Period.parse(period) for month in comments.month]])
+            if maker and maker.status == "done" and maker.inputs["corpus"] == corpus.outputs.get("token"):
+                theirs &= corpus.outputs["communities"].keys()
         if theirs:
             remove(folder)
 

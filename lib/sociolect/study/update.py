@@ -78,9 +78,8 @@ def _fill_manifest(runner: Runner, steps: list[Step]) -> None:
 
     def size(step: Step) -> tuple[float, int]:
         corpus = None if step.stage is CORPUS else planner.runs.get(step.at(CORPUS))
-        return corpus.counts.get("sampled", 0) if corpus else 0, planner.digests.months[
-            step.period.first
-        ].comments
+        sampled = corpus.counts.get("sampled", 0) if corpus else 0
+        return sampled, planner.digests.months[step.period.first].comments
 
     for step in sorted((step for step in steps if step.stage.fixes), key=size, reverse=True):
         if _fix(runner, step):
@@ -103,8 +102,8 @@ def _fix(runner: Runner, step: Step) -> bool:
             return not plan.unfixed
         values = {(f"{step.stage.name}.{fixed.name}", basis): value for fixed, basis, value in found}
         planner.fix(step, values, runner.run_id)
-        kept = ", ".join(name for name, _ in values)
-        runner.progress.say(f"The study {step.study} keeps {kept} of {step.period} from now on.")
+        kept = " and the ".join(fixed.meaning for fixed, _, _ in found)
+        runner.progress.say(f"The study {step.study} keeps the {kept} of {step.period} from now on.")
 
 
 def _has_communities(planner: Planner, step: Step) -> bool:

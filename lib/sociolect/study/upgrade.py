@@ -32,7 +32,7 @@ _BARE_NAMES = "sociolect.bare_names"  # a property of `comments`, where it was o
 def is_of_format_1(reader: Reader) -> bool:
     """`comments` is the last table to change, so an interrupted upgrade starts again."""
     try:
-        return reader.properties(COMMENTS).get(FORMAT_PROPERTY) == "1"
+        return (reader.properties(COMMENTS) or reader.properties(RUNS)).get(FORMAT_PROPERTY) == "1"
     except DamagedTableError:
         return False
 
@@ -56,34 +56,28 @@ def upgrade(reader: Reader, progress: Progress) -> None:
     # Format 1 left deleted text in Delta's old files.
     months = list(planner.digests.comments_by_month())
     announce(Work(reader, Run(new_run_id(), "erasure")), months, with_deletions=months)
-    conform(warehouse, COMMENTS, {_BARE_NAMES: "kept"})
+    if warehouse.exists(COMMENTS.name):
+        conform(warehouse, COMMENTS, {_BARE_NAMES: "kept"})
 
 
 def carry_over(planner: Planner) -> list[Run]:
     """Restate in the planner what format 1 only implied. Returns the runs that get a new fingerprint."""
     _infer_manifest(planner)
-    old = {
-        step: run.fingerprint
-        for step, run in planner.runs.items()
-        if run.status == "done" and not run.outputs
-    }
-    carried = []
-    for step in sorted(
-        old, key=lambda step: (STAGES.index(step.stage), "background" in planner.runs[step].inputs)
-    ):
-        run = planner.runs[step]
+    done = {step: run for step, run in planner.runs.items() if run.status == "done" and not run.outputs}
+    old, carried = {step: run.fingerprint for step, run in done.items()}, []
+    # Each after those that it reads, in its own study and in its background.
+    for step in sorted(done, key=lambda step: (STAGES.index(step.stage), "background" in done[step].inputs)):
+        run, settings = done[step], planner.settings_of(done[step])
         try:
-            plan = planner.plan(step, planner.settings_of(run))
+            plan = planner.plan(step, settings)
             if not _was_current(planner, step, old) or not step.is_whole(run, planner.stock):
                 continue
         except SociolectError:
             continue
         if any(
-            plan.settings.get(key) != planner.settings_of(run).get(key) for key in step.stage.reads_settings
+            plan.settings.get(key) != settings.get(key) for key in (run.stage, *step.stage.reads_settings)
         ):
-            continue  # it ran with another stage's settings
-        if getattr(plan.settings, run.stage) != getattr(planner.settings_of(run), run.stage):
-            continue  # it ran without the study's fixed values
+            continue  # it ran with other settings than its inputs had, or without the study's fixed values
         if step.stage is CORPUS:
             rows = planner.reader.rows(COMMUNITIES, study=run.study, period=run.period, included=True)
             run.outputs["communities"] = dict(zip(rows.community, map(int, rows.usable), strict=True))
@@ -96,6 +90,8 @@ def carry_over(planner: Planner) -> list[Run]:
 
 def _was_current(planner: Planner, step: Step, old: dict[Step, str | None]) -> bool:
     """By the rule of format 1, with today's version of the method."""
+    if step.stage.reads_if_current:
+        return False  # its own method has changed, or that of a stage that it read
     run = planner.runs[step]
     settings = planner.settings_of(run)
     inputs = {stage.name: old.get(step.at(stage)) for stage in needs(step.stage)}
@@ -104,10 +100,7 @@ def _was_current(planner: Planner, step: Step, old: dict[Step, str | None]) -> b
     if "background" in run.inputs:
         inputs["background"] = old.get(step._replace(study=str(settings.words.background)))
     section = getattr(settings, run.stage).model_dump(include=set(run.settings[run.stage]))
-    is_simple = (
-        not step.stage.reads_if_current
-    )  # the others read a stage whose method has changed, or have one
-    return is_simple and run.fingerprint == hashed(step.stage.version, settings.seed, section, inputs)
+    return run.fingerprint == hashed(step.stage.version, settings.seed, section, inputs)
 
 
 def _infer_manifest(planner: Planner) -> None:

@@ -17,6 +17,7 @@ CORPUS = Stage(
         # Otherwise a change of background would pass for a change in every community.
         Fixed(
             "communities",
+            meaning="communities",
             follows=tuple(f"corpus.{name}" for name in (*CHOOSING, "drop_boilerplate")),
             find=lambda runs: ("corpus" in runs and sorted(runs["corpus"].outputs["communities"])) or None,
         ),

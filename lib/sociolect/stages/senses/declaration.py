@@ -19,6 +19,7 @@ SENSES = Stage(
         # A word keeps the senses of the first month that has it, so the fullest goes first.
         Fixed(
             "new_inventory",
+            meaning="senses",
             follows=("seed", *(f"senses.{name}" for name in _RECIPE)),
             find=lambda runs: runs["senses"].counts.get("new_inventory") if "senses" in runs else None,
         ),

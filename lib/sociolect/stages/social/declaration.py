@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from functools import partial
 
 from sociolect.core.run import Run
 from sociolect.core.stage import Fixed, Stage
@@ -19,8 +20,8 @@ def _lasting_size(runs: Mapping[str, Run]) -> int | None:
     return common_size([min(max(count // 2, 1), most) for count in usable]) if usable else None
 
 
-def _cutoff(name: str, follows: tuple[str, ...]) -> Fixed:
-    return Fixed(name, follows, lambda runs: runs["social"].counts.get(name) if "social" in runs else None)
+def _counted(name: str, runs: Mapping[str, Run]) -> float | None:
+    return runs["social"].counts.get(name) if "social" in runs else None
 
 
 SOCIAL = Stage(
@@ -34,8 +35,10 @@ SOCIAL = Stage(
     reads_settings=("seed", "words.scored_share", "senses.top_share"),
     # Each month's own sample size would move F, and its own 98th percentile would hold the mean F still.
     fixes=(
-        Fixed("common_size", follows=("corpus",), find=_lasting_size),
-        _cutoff("word_cutoff", follows=_OF_CUTOFFS),
-        _cutoff("sense_cutoff", follows=(*_OF_CUTOFFS, "senses")),
+        Fixed("common_size", "common sample size", ("corpus",), _lasting_size),
+        Fixed("word_cutoff", "cut-off for words", _OF_CUTOFFS, partial(_counted, "word_cutoff")),
+        Fixed(
+            "sense_cutoff", "cut-off for senses", (*_OF_CUTOFFS, "senses"), partial(_counted, "sense_cutoff")
+        ),
     ),
 )
