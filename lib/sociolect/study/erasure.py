@@ -87,7 +87,8 @@ def _forget(work: Work, forgotten: "pd.DataFrame") -> None:
         )
         comments = warehouse.frame(COMMENTS, [{"id": id_} for some in ids for id_ in some]).select("id")
     with work.step("erasing rows, quotes and models"):
-        remove(warehouse.files / "reports")  # the next run writes them again
+        if any(ids):
+            remove(warehouse.files / "reports")  # the next run writes them again
         _remove_models(work, theirs)
         _erase_words(work, comments)
         for table in _personal_tables(work):
