@@ -30,3 +30,8 @@ Listed = BeforeValidator(_listed)
 Names = Annotated[
     tuple[str, ...], BeforeValidator(lambda given: sorted({community_name(name) for name in _listed(given)}))
 ]
+# The same for words and phrases.
+Terms = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda given: sorted({" ".join(term.lower().split()) for term in _listed(given)})),
+]

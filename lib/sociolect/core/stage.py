@@ -35,9 +35,10 @@ class Stage:
     reads_if_current: tuple[Table, ...] = ()  # it works without these too
     reads_of_background: tuple[Table, ...] = ()  # also from the study that words.background names
     reads_earlier_months: bool = False  # as many as its setting `months`; it then runs on single months only
-    # The seed, and settings of the stages that it reads, with the values that those ran with.
+    # The seed or the watch-list, and settings of the stages that it reads, with the values those ran with.
     reads_settings: tuple[str, ...] = ()
     speed_settings: tuple[str, ...] = ()  # of its own: they change where or how fast it runs, and no result
+    comes_along: bool = False  # it only serves other stages, so naming one that reads it names it too
     fixes: tuple[Fixed, ...] = ()
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 

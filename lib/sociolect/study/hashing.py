@@ -18,6 +18,8 @@ def hashed(*parts: Any) -> str:
 def method_hash(stage: Stage, settings: Settings) -> str:
     """All that decides the stage's results, beside its inputs."""
     own = getattr(settings, stage.name).model_dump(exclude=set(stage.speed_settings))
+    if "watch" in stage.reads_settings:
+        own["watch"] = settings.watch
     return hashed(stage.name, stage.version, own, settings.seed if "seed" in stage.reads_settings else None)
 
 

@@ -47,7 +47,7 @@ class Planner:
         self.digests, self.manifest = Digests(reader, self.stock), Manifest(reader)
         self.runs = {Step.of(run): run for run in read_runs(reader, latest=True)}
         self._parsed: dict[int, tuple[Run, Settings]] = {}
-        self._methods: dict[tuple[str, str, int], str] = {}
+        self._methods: dict[tuple, str] = {}
         self._states: dict[Step, tuple[str, bool]] = {}
         self._lineages: dict[Step, str] = {}
 
@@ -247,7 +247,7 @@ class Planner:
         return self._lineages[step]
 
     def _method(self, stage: Stage, settings: Settings) -> str:
-        key = stage.name, getattr(settings, stage.name).model_dump_json(), settings.seed
+        key = stage.name, getattr(settings, stage.name).model_dump_json(), settings.seed, settings.watch
         if key not in self._methods:
             self._methods[key] = method_hash(stage, settings)
         return self._methods[key]

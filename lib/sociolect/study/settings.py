@@ -10,8 +10,9 @@ from typing import Any, Literal
 from pydantic import Field, ValidationError
 
 from sociolect.core.errors import SociolectError
-from sociolect.core.section import Section
+from sociolect.core.section import Section, Terms
 from sociolect.stages.bias.settings import BiasSettings
+from sociolect.stages.contexts.settings import ContextSettings
 from sociolect.stages.corpus.settings import CorpusSettings
 from sociolect.stages.ingest.settings import IngestSettings
 from sociolect.stages.jargon.settings import JargonSettings
@@ -26,9 +27,11 @@ class Settings(Section):
     study: str = Field("main", pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")
     preset: Literal["quick", "paper"] | None = None
     seed: int = Field(0, ge=0, lt=2**31)
+    watch: Terms = Field((), max_length=1000)
     ingest: IngestSettings = IngestSettings()
     corpus: CorpusSettings = CorpusSettings()
     words: WordSettings = WordSettings()
+    contexts: ContextSettings = ContextSettings()
     senses: SenseSettings = SenseSettings()
     jargon: JargonSettings = JargonSettings()
     social: SocialSettings = SocialSettings()

@@ -7,6 +7,7 @@ from sociolect.core.errors import SociolectError
 from sociolect.core.stage import Stage
 from sociolect.core.table import Table
 from sociolect.stages.bias.declaration import BIAS
+from sociolect.stages.contexts.declaration import CONTEXTS
 from sociolect.stages.corpus.declaration import CORPUS
 from sociolect.stages.ingest import ledger
 from sociolect.stages.ingest import tables as ingest_tables
@@ -18,7 +19,7 @@ from sociolect.stages.words.declaration import WORDS
 from sociolect.study.manifest import MANIFESTS
 from sociolect.warehouse.runs import RUNS
 
-STAGES = (CORPUS, WORDS, SENSES, JARGON, SOCIAL, BIAS, TRENDS)
+STAGES = (CORPUS, WORDS, CONTEXTS, SENSES, JARGON, SOCIAL, BIAS, TRENDS)
 BY_NAME = {stage.name: stage for stage in STAGES}
 
 
@@ -52,6 +53,8 @@ def choose_steps(names: Iterable[str] = ()) -> list[str]:
     known = ["ingest", *(stage.name for stage in STAGES), "report"]
     if unknown := wanted.difference(known):
         raise SociolectError(f"Unknown stage {', '.join(sorted(unknown))}. The stages: {', '.join(known)}.")
+    read = _writers(table for name in wanted & BY_NAME.keys() for table in BY_NAME[name].reads)
+    wanted |= {stage.name for stage in read if stage.comes_along}
     return [name for name in known if name in wanted or not wanted]
 
 

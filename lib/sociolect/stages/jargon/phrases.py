@@ -5,20 +5,12 @@ import pandas as pd
 
 from sociolect.stages.jargon.blocks import Blocks
 from sociolect.stages.jargon.running_words import AMPERSAND, APOSTROPHE, BREAK, RunningWords
+from sociolect.text.terms import FUNCTION_WORDS
 
 MAX_WORDS = 4
 _MIN_COMMENTS = 3
 _MIN_COHESION = 0.3
 
-FUNCTION_WORDS = frozenset(
-    """a about after again all also am an and another any are as at be because been before being between both
-    but by can could did do does doing each either even ever every for from get gets getting got had has have
-    having he her here him his how i if in into is it its just like many may me might more most much must my
-    not of on only or other our over really same shall she should since so some still such than that the their
-    them then there these they this those though through to too until us very was we were what when where
-    which while who whom whose why will with without would yes yet you your im ive dont thats youre
-    up off out down no""".split()  # noqa: SIM905
-)
 _MAY_OPEN = frozenset({"no"})  # no contact
 _MAY_CLOSE = frozenset({"up", "off", "out", "down"})  # pull up
 _MAY_JOIN = (

@@ -18,13 +18,14 @@ from sociolect.stages.corpus.tables import COMMUNITIES, SAMPLE
 from sociolect.stages.jargon import survey
 from sociolect.stages.jargon.blocks import each_community
 from sociolect.stages.jargon.glossary import SENSE_COLUMNS, write_glossary
-from sociolect.stages.jargon.phrases import FUNCTION_WORDS, find_phrases
+from sociolect.stages.jargon.phrases import find_phrases
 from sociolect.stages.jargon.settings import JargonSettings
 from sociolect.stages.jargon.tables import JARGON
 from sociolect.stages.senses.tables import SENSE_SCORES
 from sociolect.stages.words.tables import WORD_COUNTS
 from sociolect.text.cleaning import PLACEHOLDERS
 from sociolect.text.tagger import tag_lexicon
+from sociolect.text.terms import FUNCTION_WORDS
 from sociolect.warehouse.batches import each_group
 
 _COMMENTS_PER_TASK = 200_000

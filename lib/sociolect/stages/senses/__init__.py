@@ -3,4 +3,4 @@
 from typing import Literal
 
 # Not in settings.py, whose imports would slow the start of every command.
-MethodName = Literal["link", "kmeans", "spectral", "substitutes"]
+MethodName = Literal["contrast", "link", "kmeans", "spectral", "substitutes"]

@@ -1,4 +1,5 @@
 from sociolect.core.stage import Fixed, Stage
+from sociolect.stages.contexts.tables import CONTEXT_MODELS, CONTEXT_SUMS, CONTEXT_TOTALS
 from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.stages.senses.settings import PRESETS, SenseSettings
 from sociolect.stages.senses.tables import TABLES
@@ -8,12 +9,12 @@ _RECIPE = ("method", "model", "revision", "layers", "masked", "examples", "inven
 
 SENSES = Stage(
     "senses",
-    version=2,
+    version=3,
     settings=SenseSettings,
     presets=PRESETS,
     writes=TABLES,
-    reads=(SAMPLE, WORD_COUNTS),
-    reads_settings=("seed",),
+    reads=(SAMPLE, WORD_COUNTS, CONTEXT_MODELS, CONTEXT_SUMS, CONTEXT_TOTALS),
+    reads_settings=("seed", "watch", "contexts.comments"),
     speed_settings=("compile",),
     fixes=(
         # A word keeps the senses of the first month that has it, so the fullest goes first.

@@ -9,7 +9,7 @@ Layers = Annotated[tuple[int, ...], Listed, Field(min_length=1)]
 
 
 class SenseSettings(Section):
-    method: MethodName = Field("link", description="How senses are induced and matched")
+    method: MethodName = Field("contrast", description="How senses are induced and matched")
     model: str = Field(
         "google-bert/bert-base-uncased", description="A Hugging Face encoder, a folder or a URL"
     )
@@ -26,6 +26,11 @@ class SenseSettings(Section):
         ge=1,
         description="The version to use; a new number induces afresh. If none, the latest that fits",
     )
+
+    leads: int = Field(50, ge=1, le=2000, description="contrast: the words of each community to examine")
+    uses: int = Field(32, ge=8, le=100, description="contrast: a lead's uses to encode, here and elsewhere")
+    reach: int = Field(16, ge=2, le=254, description="contrast: the pieces to encode on each side of a use")
+    fdr: float = Field(0.05, gt=0, lt=1, description="The false discovery rate of the study's own senses")
 
     top_share: float = Field(
         0.1, gt=0, le=1, description="The most frequent share of a community's words to score"

@@ -5,6 +5,8 @@ UNKNOWN = 0  # the sense of an occurrence that is far from all of its word's sen
 UNKNOWN_DESCRIPTION = "none of the known senses"
 ANY_SENSE = -1  # in working rows only: counts a word's users, whatever they meant
 SUMS = ("seen", "doubt", "weight", "square")  # what a part of a match counts, for each sense
+# What the screen needs of a word to compare a community with the others, in uses by different users.
+FEWEST_HERE, FEWEST_ELSEWHERE = 8, 20
 
 INVENTORY = Column("inventory", "int", "The version of the study's senses, from 1")
 SENSE = Column("sense", "int", "The sense's number for its word, from 1; 0 is none of the known senses")
@@ -97,4 +99,44 @@ SENSE_SCORES = result_table(
     ),
 )
 
-TABLES = (SENSES, SENSE_MODELS, SENSE_COUNTS, SENSE_SCORES)
+OWN_SENSES = result_table(
+    "own_senses",
+    "The shared words that each community uses in its own sense, and the leads that fell short of that",
+    key=("community", "word"),
+    columns=(
+        INVENTORY,
+        COMMUNITY,
+        Column("word", "string", "In lower case. A watched phrase has a space between its tokens"),
+        Column("rank", "int", "From 1: the significant ones, then the others, each by score"),
+        Column("score", "double", "How far its meaning here is from that elsewhere"),
+        Column(
+            "sense", "int", "Its number in senses; null if the difference is too slight for one of meaning"
+        ),
+        _USERS,
+        Column("share", "double", "The share of the word's users here who mean it so"),
+        Column("share_elsewhere", "double", "The same in the other communities"),
+        Column("sampled_users", "bigint", "The users here whose sentences were encoded, on whom share rests"),
+        Column("sampled_elsewhere", "bigint", "The same for share_elsewhere"),
+        Column("p_value", "double", "Against the word's being used here as it is elsewhere"),
+        Column("q_value", "double", "The false discovery rate, over all words and communities of the study"),
+        Column("significant", "boolean", "Whether it has a sense, and q_value is at most senses.fdr"),
+        Column("description", "string", "The sense in one line"),
+        Column("phrases", "array<string>", "Fixed phrases that carry the sense here, commonest first"),
+        Column("used_like", "array<string>", "Words that are used as it is here"),
+        Column("used_like_elsewhere", "array<string>", "Words that are used as it is elsewhere"),
+        Column(
+            "examples",
+            "array<struct<id:string,text:string>>",
+            "Typical sentences of the sense from the community, cleaned, and their comments",
+            Holds.QUOTES,
+        ),
+        Column(
+            "examples_elsewhere",
+            "array<struct<id:string,text:string,community:string>>",
+            "Typical sentences of its other uses, from other communities",
+            Holds.QUOTES,
+        ),
+    ),
+)
+
+TABLES = (SENSES, SENSE_MODELS, SENSE_COUNTS, SENSE_SCORES, OWN_SENSES)
