@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 from upath import UPath
@@ -13,6 +13,7 @@ from upath import UPath
 from sociolect.core.period import Period
 from sociolect.core.progress import Progress, Share
 from sociolect.core.run import Run
+from sociolect.core.shared import Shared
 from sociolect.core.stage import Stage
 from sociolect.core.table import Table
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
     from sociolect.warehouse.reader import Reader
     from sociolect.warehouse.store import Warehouse
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -53,6 +56,9 @@ class Work:
 
     def new_folder(self) -> UPath:
         return self.scratch / uuid4().hex
+
+    def share(self, value: T) -> Shared[T]:
+        return Shared.of(value, self.new_folder())
 
     def materialise(self, rows: "DataFrame", folder: UPath | None = None) -> "DataFrame":
         """Compute once for several uses. Workers can read the `folder` too.
@@ -136,11 +142,17 @@ class Job(Work):
         """Replace this study's and period's rows, atomically. Columns that `rows` lacks are null."""
         self.warehouse.replace(table, self._stamped(table, rows), **self._scope(table))
 
-    def write_rows(self, table: Table, rows: "pd.DataFrame | list[dict]") -> None:
+    def write_rows(self, table: Table, rows: "pd.DataFrame | list[dict]", **part: str) -> None:
+        """With a `part`, only that partition of the study's is replaced."""
         import pandas as pd
 
-        stamped = pd.DataFrame(rows).assign(**self._scope(table), run_id=self.run.run_id)
-        self.warehouse.write_rows(table, stamped, replacing=self._scope(table))
+        scope = self._scope(table) | part
+        stamped = pd.DataFrame(rows).assign(**scope, run_id=self.run.run_id)
+        self.warehouse.write_rows(table, stamped, replacing=scope)
+
+    def rely_on(self, table: Table, **part: str) -> None:
+        """The period's results stand only while this partition of a table of the study's does."""
+        self.run.outputs.setdefault("parts", {})[table.name] = part
 
     def write_together(self, rows: "Mapping[Table, DataFrame]") -> None:
         """Several small tables at once, since a small commit mostly waits."""
@@ -149,6 +161,9 @@ class Job(Work):
 
     def append(self, table: Table, rows: "DataFrame") -> None:
         self.warehouse.append(table, self._stamped(table, rows))
+
+    def upsert(self, table: Table, rows: "DataFrame") -> None:
+        self.warehouse.upsert(table, self._stamped(table, rows))
 
     def delete(self, table: Table, keys: list[dict]) -> None:
         self.warehouse.delete(table, self.warehouse.frame(table, [self._scope(table) | key for key in keys]))

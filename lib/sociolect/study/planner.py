@@ -93,7 +93,7 @@ class Planner:
         self.stock.forget(step.stage.writes)
         # What a stage keeps across periods has a history, which no fingerprint covers.
         token = hashed(plan.fingerprint, run.run_id) if step.stage.keeps else plan.fingerprint
-        outputs = run.outputs | step.holdings(self.stock) | {"token": token}
+        outputs = run.outputs | step.holdings(run, self.stock) | {"token": token}
         if step.stage is CORPUS:
             candidates = self.digests.of_candidates(step.period, plan.settings.corpus)
             included = candidates[candidates.index.isin(outputs["communities"])]

@@ -24,9 +24,9 @@ class Step(NamedTuple):
     def at(self, stage: Stage) -> "Step":
         return Step(self.study, self.period, stage)
 
-    def holdings(self, stock: Stock) -> dict[str, Any]:
+    def holdings(self, run: Run, stock: Stock) -> dict[str, Any]:
         """The size of what it has in the warehouse now, as its run's `outputs` keep it."""
-        rows = {table.name: self._rows(table, stock) for table in self.stage.writes}
+        rows = {table.name: self._rows(table, stock, run) for table in self.stage.writes}
         return {"rows": rows, "model_bytes": self._model_bytes(stock)}
 
     def is_readable(self, stock: Stock) -> bool:
@@ -46,10 +46,11 @@ class Step(NamedTuple):
     def has_lost_kept_rows(self, run: Run, stock: Stock) -> bool:
         """Other periods add to these tables and erasure takes from them, so only losing all rows counts."""
         rows = run.outputs.get("rows", {})
-        return any(rows.get(table.name) and not self._rows(table, stock) for table in self.stage.keeps)
+        return any(rows.get(table.name) and not self._rows(table, stock, run) for table in self.stage.keeps)
 
-    def _rows(self, table: Table, stock: Stock) -> int | None:
-        return stock.rows(table, table.scope(self.study, str(self.period)))
+    def _rows(self, table: Table, stock: Stock, run: Run | None = None) -> int | None:
+        part = run.outputs.get("parts", {}).get(table.name, {}) if run else {}
+        return stock.rows(table, table.scope(self.study, str(self.period)) | part)
 
     def _model_bytes(self, stock: Stock) -> int:
         return folder_bytes(stock.reader.warehouse.models(self.study, str(self.period), self.stage.name))

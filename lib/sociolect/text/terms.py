@@ -1,9 +1,13 @@
-"""Which words can carry a meaning of their own, and how a typed term is stored."""
+"""Which words can carry a meaning of their own, how a typed term is stored, and where terms occur."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sociolect.text.cleaning import PLACEHOLDERS
-from sociolect.text.words import tokenise
+from sociolect.text.words import Tokens, tokenise
 
 FUNCTION_WORDS = frozenset(
     """a about after again all also am an and another any are as at be because been before being between both
@@ -30,3 +34,38 @@ def is_content_word(word: str) -> bool:
 def as_term(typed: str) -> str:
     """Its tokens, with a space between them: "Red-pill" is `red - pill`."""
     return " ".join(tokenise(pa.array([typed])).to_lists()[0].as_py())
+
+
+def as_terms(typed: Sequence[str]) -> list[str]:
+    return sorted({term for each in typed if (term := as_term(each))})
+
+
+def term_lengths(terms: pa.Array) -> np.ndarray:
+    """In tokens."""
+    return pc.count_substring(terms, " ").to_numpy() + 1
+
+
+def find_terms(tokens: Tokens, terms: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The first token and the term of every occurrence, in the order of the text."""
+    of_token = places(tokens.vocabulary, terms)[tokens.ids]
+    first = np.flatnonzero(of_token >= 0)
+    found = [(first, of_token[first])]
+    if not len(phrases := np.flatnonzero(term_lengths(terms) > 1)):
+        return found[0]
+    split = pc.split_pattern(terms.take(phrases), " ")
+    words = np.split(places(split.values, tokens.vocabulary), split.offsets.to_numpy()[1:-1])
+    openings = np.flatnonzero(np.isin(tokens.ids, [phrase[0] for phrase in words]))
+    opening_words = tokens.ids[openings]
+    room = tokens.offsets[np.searchsorted(tokens.offsets, openings, "right")] - openings
+    for term, phrase in zip(phrases, words, strict=True):
+        first = openings[(opening_words == phrase[0]) & (room >= len(phrase))]
+        first = first[(tokens.ids[first[:, None] + np.arange(len(phrase))] == phrase).all(axis=1)]
+        found.append((first, np.full(len(first), term, np.int32)))
+    first, term = map(np.concatenate, zip(*found, strict=True))
+    order = np.argsort(first, kind="stable")
+    return first[order], term[order]
+
+
+def places(values: pa.Array | pa.ChunkedArray, among: pa.Array) -> np.ndarray:
+    """Each value's index, or -1."""
+    return pc.index_in(values, among).fill_null(-1).to_numpy()

@@ -11,13 +11,13 @@ CONTEXTS = Stage(
     presets=PRESETS,
     writes=TABLES,
     reads=(COMMUNITIES, SAMPLE, WORD_COUNTS),
-    reads_settings=("seed",),
+    reads_settings=("seed", "watch"),
     comes_along=True,
     fixes=(
         Fixed(
             "new_model",
             meaning="word vectors",
-            follows=("seed", "contexts.training_words"),
+            follows=("seed", "contexts.training_comments"),
             find=lambda runs: runs["contexts"].counts.get("new_model") if "contexts" in runs else None,
         ),
     ),

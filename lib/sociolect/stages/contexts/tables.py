@@ -1,9 +1,9 @@
 from dataclasses import replace
 
 from sociolect.core.table import COMMUNITY, RUN_ID, STUDY, Column, Holds, Table, result_table
-from sociolect.stages.words.tables import WORD
 
 MODEL = Column("model", "string", "The vectors in context_models; only sums of the same ones can be compared")
+_TERM = Column("word", "string", "A word with a meaning of its own, or a watched word or phrase")
 MOST_USERS = 100  # of a word in one community: more would add little but the weight of large communities
 
 CONTEXT_MODELS = Table(
@@ -29,9 +29,9 @@ CONTEXT_SUMS = result_table(
     columns=(
         MODEL,
         COMMUNITY,
-        replace(WORD, holds=Holds.WORD),
-        Column("users", "bigint", "Its uses there, at most one from each user, thread and wording"),
-        Column("summed", "int", f"How many of those were summed: the first {MOST_USERS} of the sample"),
+        replace(_TERM, holds=Holds.WORD),
+        Column("users", "bigint", "Its users in the comments that were read"),
+        Column("summed", "int", f"Uses summed: up to {MOST_USERS}, one for each user, thread and wording"),
         Column("mean", "binary", "The sum of their contexts over summed, as 192 int8 in units of 1/256"),
     ),
 )
@@ -42,7 +42,7 @@ CONTEXT_TOTALS = result_table(
     key=("word",),
     columns=(
         MODEL,
-        WORD,
+        _TERM,
         Column("users", "bigint", "The sum of users"),
         Column("summed", "bigint", "The sum of summed"),
         Column("total", "binary", "The sum of summed times mean, as 192 int32 in units of 1/256"),

@@ -4,6 +4,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from sociolect.stages.common.context_vectors import unit
+
 # Tuned on half of SemEval-2010's lemmas.
 _CUT = 1.02
 _SMALLEST, _SMALLEST_SHARE = 3, 0.02
@@ -11,11 +13,6 @@ _SAME_SENSE = 0.92
 # The paper's cost of a cluster, 10,000, is about this many times the variance of its 500 vectors.
 _COST_IN_VARIANCES = 16
 _NEIGHBOURS = 7
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    vectors = vectors.astype(np.float32)
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
 
 
 def average_link(similarity: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from sociolect.stages.senses.settings import PRESETS, SenseSettings
 from sociolect.stages.senses.tables import TABLES
 from sociolect.stages.words.tables import WORD_COUNTS
 
-_RECIPE = ("method", "model", "revision", "layers", "masked", "examples", "inventory")
+_RECIPE = ("method", "model", "revision", "layers", "masked", "examples", "reach", "depth", "inventory")
 
 SENSES = Stage(
     "senses",

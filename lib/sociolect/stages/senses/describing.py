@@ -1,17 +1,20 @@
 """Words and sentences by which a reader knows a sense."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
-from sociolect.stages.senses.encoder import Encoder
 from sociolect.stages.senses.pieces import Targets
-from sociolect.text.cleaning import PLACEHOLDERS
+from sociolect.text.terms import is_content_word
 from sociolect.text.words import tokenise
+
+if TYPE_CHECKING:
+    from sociolect.stages.senses.encoder import Encoder
 
 _EXAMPLES, _WORDS, _PREDICTIONS = 3, 5, 60
 _RESEMBLANCE = 12  # nats that a cosine of 1 with the word is worth to a substitute
@@ -25,9 +28,12 @@ class Description:
     examples: list[int]
     substitutes: list[str]
     context_words: list[str]
+    phrases: Sequence[str] = ()
 
     def __str__(self) -> str:
-        parts = (("near", self.context_words), ("like", self.substitutes[:3]))
+        quoted = [f"“{phrase}”" for phrase in self.phrases[:2]]
+        near = self.context_words[: _WORDS - len(quoted)]
+        parts = (("as in", quoted), ("near", near), ("like", self.substitutes[:3]))
         return "; ".join(f"{label} {', '.join(words)}" for label, words in parts if words)
 
 
@@ -37,7 +43,7 @@ def example_merit(fits: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def describe(
-    encoder: Encoder,
+    encoder: "Encoder",
     word: str,
     sentences: pa.Array,
     positions: np.ndarray,
@@ -58,13 +64,13 @@ def describe(
         for others in _substitutes(encoder, word, sentences, positions, shown)
     ]
     return [
-        Description(best.tolist(), others, _context_words(word, [words[i] for i in of_sense], frequencies))
+        Description(best.tolist(), others, context_words(word, [words[i] for i in of_sense], frequencies))
         for of_sense, best, others in zip(members, shown, substitutes, strict=True)
     ]
 
 
 def _substitutes(
-    encoder: Encoder, word: str, sentences: pa.Array, positions: np.ndarray, shown: list[np.ndarray]
+    encoder: "Encoder", word: str, sentences: pa.Array, positions: np.ndarray, shown: list[np.ndarray]
 ) -> list[list[str]]:
     """For each group of examples, words that suit the gap in all of them, and resemble the word.
 
@@ -74,33 +80,29 @@ def _substitutes(
     if not encoder.has_head:
         return [[] for _ in shown]
     examples = np.concatenate(shown)
-    rows = encoder.splitter.rows(sentences, Targets(examples, positions[examples]), masked=True)
+    rows = encoder.splitter.rows(
+        sentences, Targets(examples, positions[examples], len(word.split())), masked=True
+    )
     states = encoder.on_device(encoder.vectors(rows, (encoder.source.depth,)))
     suits = encoder.logits(states).split([len(of_sense) for of_sense in shown])
     resemblance, found = _RESEMBLANCE * encoder.resemblance(word), []
     for logits in suits:
         best = (logits.mean(dim=0) + resemblance).topk(min(_PREDICTIONS, len(resemblance))).indices.tolist()
         others = (other for other in encoder.piece_words[best] if other.isalpha() and len(other) > 1)
-        found.append([other for other in dict.fromkeys(others) if not _is_form_of(word, other)])
+        found.append([other for other in dict.fromkeys(others) if not is_form_of(word, other)])
     return found
 
 
-def _is_form_of(word: str, other: str) -> bool:
+def is_form_of(word: str, other: str) -> bool:
     shorter, longer = sorted((word, other), key=len)
     return longer.startswith(shorter if len(shorter) < 5 else shorter[:-1]) and len(longer) - len(shorter) < 4
 
 
-def _context_words(word: str, sentences: list[list[str]], frequencies: Mapping[str, float]) -> list[str]:
+def context_words(word: str, sentences: list[list[str]], frequencies: Mapping[str, float]) -> list[str]:
     """By count · ln(count / expected), over words that recur."""
     total, scores = sum(map(len, sentences)), {}
     for other, count in Counter(other for sentence in sentences for other in set(sentence)).items():
         lift = count / (total * frequencies.get(other, 1e-5))
-        if (
-            count > 1
-            and lift > _CONTEXT_LIFT
-            and other.isalpha()
-            and other != word
-            and other not in PLACEHOLDERS
-        ):
+        if count > 1 and lift > _CONTEXT_LIFT and is_content_word(other) and other not in word.split():
             scores[other] = count * log(lift / _CONTEXT_LIFT)
     return sorted(scores, key=lambda other: (-scores[other], other))[:_WORDS]

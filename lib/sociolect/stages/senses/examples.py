@@ -12,9 +12,10 @@ from sociolect.core.job import Job
 from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.stages.senses.hub import load_splitter
 from sociolect.stages.senses.recipe import Recipe
-from sociolect.stages.senses.scanning import Occurrences, places, sentences_of, uniform
+from sociolect.stages.senses.scanning import Occurrences, sentences_of, uniform
 from sociolect.stages.senses.vocabulary import Vocabulary
 from sociolect.stages.senses.worker import load_grid
+from sociolect.text.terms import places
 
 _REPEATS = 10  # of a window of words, which mark it as boilerplate
 _FEWEST = 30  # examples; below it, repeated ones are better than none

@@ -15,8 +15,9 @@ from sociolect.stages.senses.budget import part_size
 from sociolect.stages.senses.pieces import Targets
 from sociolect.stages.senses.recipe import Recipe
 from sociolect.stages.senses.settings import SenseSettings
-from sociolect.stages.senses.tables import SENSE_MODELS, SENSES
+from sociolect.stages.senses.tables import DESCRIBED, SENSE_MODELS, SENSES
 from sociolect.stages.senses.worker import load_method
+from sociolect.text.terms import term_lengths
 from sociolect.warehouse.batches import each_group
 
 if TYPE_CHECKING:
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 
 _FEATURES = "word string, id string, text string, position int, features binary"
 _MODEL = SENSE_MODELS.schema("word", "senses", "prototypes", "prototype_senses", "floor", "source_ids")
-_DESCRIBED = SENSES.schema("sense", "description", "substitutes", "context_words", "examples", "size")
-_INDUCED = f"{_MODEL}, described array<struct<{_DESCRIBED}>>"
+_INDUCED = f"{_MODEL}, described array<struct<{DESCRIBED}>>"
 
 
 def encode_examples(
@@ -36,7 +36,10 @@ def encode_examples(
     def encode(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for part in each_group(batches, ["part"]):
             method, (batch,) = load_method(recipe, settings), part.combine_chunks().to_batches()
-            rows = method.rows(batch["text"], Targets(np.arange(len(batch)), batch["position"].to_numpy()))
+            targets = Targets(
+                np.arange(len(batch)), batch["position"].to_numpy(), term_lengths(batch["word"])
+            )
+            rows = method.rows(batch["text"], targets)
             features = method.features(rows, batch["word"].to_numpy(zero_copy_only=False))
             for first in range(0, len(batch), 10_000):
                 packed = pa.array([row.tobytes() for row in features[first : first + 10_000]], pa.binary())

@@ -2,10 +2,20 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
 
 from sociolect.core.errors import SociolectError
 from sociolect.stages.senses.recipe import Recipe
 from sociolect.stages.senses.settings import SenseSettings
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    recipe: Recipe
+    senses: pd.DataFrame  # word and sense, for each that it has so far
 
 
 def choose_version(recipes: Mapping[int, str], settings: SenseSettings, seed: int) -> tuple[int, Recipe]:

@@ -18,10 +18,11 @@ from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.stages.senses.budget import STEPS, Rates, part_size, rates_within
 from sociolect.stages.senses.hub import load_splitter
 from sociolect.stages.senses.recipe import Recipe
-from sociolect.stages.senses.scanning import Occurrences, places, sentences_of
+from sociolect.stages.senses.scanning import Occurrences, sentences_of
 from sociolect.stages.senses.settings import SenseSettings
 from sociolect.stages.senses.vocabulary import Vocabulary
 from sociolect.stages.senses.worker import load_grid, load_inventory, load_method
+from sociolect.text.terms import places
 from sociolect.warehouse.batches import each_group
 
 _SENTENCES = "community string, user long, id string, place int, text string, pieces long, appeal double"

@@ -9,8 +9,9 @@ import pyarrow as pa
 import torch
 from torch import Tensor
 
+from sociolect.stages.common.context_vectors import unit
 from sociolect.stages.senses import clustering, substitutes
-from sociolect.stages.senses.clustering import by_size, unit
+from sociolect.stages.senses.clustering import by_size
 from sociolect.stages.senses.encoder import Encoder
 from sociolect.stages.senses.models import Inventory, WordModel
 from sociolect.stages.senses.pieces import Rows, Targets
@@ -33,7 +34,9 @@ class Method(ABC):
         self.recipe, self.encoder = recipe, encoder
 
     def rows(self, sentences: pa.Array, targets: Targets) -> Rows:
-        return self.encoder.splitter.rows(sentences, targets, masked=self.recipe.masked)
+        return self.encoder.splitter.rows(
+            sentences, targets, masked=self.recipe.masked, reach=self.recipe.reach
+        )
 
     def features(self, rows: Rows, words: np.ndarray) -> np.ndarray:
         """A row for each target, whose text is in `words`."""
@@ -136,7 +139,14 @@ class Substitutes(Method):
 
 
 def make_method(recipe: Recipe, encoder: Encoder) -> Method:
-    methods = {"link": Link, "kmeans": KMeans, "spectral": Spectral, "substitutes": Substitutes}
+    # By contrast, only a watched term's senses are found by clustering.
+    methods = {
+        "contrast": Link,
+        "link": Link,
+        "kmeans": KMeans,
+        "spectral": Spectral,
+        "substitutes": Substitutes,
+    }
     return methods[recipe.method](recipe, encoder)  # type: ignore[abstract]
 
 

@@ -85,10 +85,13 @@ class Splitter:
         """Each sentence's pieces, the special ones included."""
         return np.diff(self._split(sentences).offsets) + len(self.before) + len(self.after)
 
-    def rows(self, sentences: pa.Array, targets: Targets, *, masked: bool = False) -> Rows:
+    def rows(
+        self, sentences: pa.Array, targets: Targets, *, masked: bool = False, reach: int | None = None
+    ) -> Rows:
         """One row for each distinct sentence that holds a target; several for one that is too long.
 
-        If `masked`, one row for each distinct target, with a mask in its place.
+        If `masked`, one row for each distinct target, with a mask in its place. With a `reach`, too,
+        cut to so many pieces on each side.
         """
         distinct = sentences.dictionary_encode()
         split = self._split(distinct.dictionary)
@@ -97,8 +100,15 @@ class Splitter:
         cuts = self._cuts(split)
         window = np.searchsorted(cuts, starts, "right") - 1
         sizes = np.clip(ends, starts + 1, cuts[window + 1]) - starts
-        _, first, row = np.unique(starts if masked else window, return_index=True, return_inverse=True)
+        # A word and a phrase may start at the same piece.
+        keys = starts * (self.room + 1) + sizes if masked or reach else window
+        _, first, row = np.unique(keys, return_index=True, return_inverse=True)
         begin, end = cuts[window[first]], cuts[window[first] + 1]
+        if reach:
+            begin, end = (
+                np.maximum(begin, starts[first] - reach),
+                np.minimum(end, (starts + sizes)[first] + reach),
+            )
 
         # A row is made of spans of `source`, which has the special pieces after the text's.
         source = np.concatenate([split.ids, self.before, self.after, [self.mask_id or 0]]).astype(np.int32)
@@ -111,7 +121,7 @@ class Splitter:
         lows, highs = (np.stack(np.broadcast_arrays(*side), axis=1) for side in zip(*spans, strict=True))
         ids = source[ranges(lows.ravel(), (highs - lows).ravel())]
         offsets = offsets_of((highs - lows).sum(axis=1))
-        return Rows(ids, offsets, row, starts - cuts[window] + len(self.before), sizes)
+        return Rows(ids, offsets, row, starts - begin[row] + len(self.before), sizes)
 
     def _cuts(self, split: _Split) -> np.ndarray:
         """Where windows start. A long sentence is cut between words, into windows of about equal size."""

@@ -16,6 +16,7 @@ class Recipe:
     masked: bool
     examples: int
     seed: int
+    reach: int | None = None
     method_version: int = 1  # of induction alone: raising it starts a new inventory in every study
 
     @classmethod
@@ -26,11 +27,14 @@ class Recipe:
             layers: tuple[int, ...] = (source.depth,)
         elif settings.layers:
             layers = source.layers(settings.layers)
+        elif settings.method == "contrast":
+            layers = (max(1, round(source.depth * settings.depth)),)
         elif settings.method == "link":
             layers = (round(source.depth * 5 / 6),)  # later layers turn from meaning to predicting the piece
         else:
             layers = tuple(range(1, source.depth + 1))[-4:]
-        return cls(settings.method, source, layers, settings.masked, settings.examples, seed)
+        reach = settings.reach if settings.method == "contrast" else None
+        return cls(settings.method, source, layers, settings.masked, settings.examples, seed, reach)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), sort_keys=True)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from sociolect.stages.senses.pieces import Targets
 from sociolect.text.sentences import split_sentences
+from sociolect.text.terms import find_terms, term_lengths
 from sociolect.text.words import Tokens, tokenise
 
 _WINDOW = 5  # words on each side
@@ -22,17 +23,17 @@ class Occurrences:
     token: np.ndarray
     sentence: np.ndarray
     word: np.ndarray  # its place in the vocabulary
+    length: np.ndarray  # in tokens: a watched phrase has several
 
     @classmethod
     def find(cls, sentences: pa.Array, vocabulary: pa.Array) -> "Occurrences":
         tokens = tokenise(sentences)
-        words = places(tokens.vocabulary, vocabulary)[tokens.ids]
-        token = np.flatnonzero(words >= 0)
-        return cls(tokens, token, tokens.rows[token], words[token])
+        token, word = find_terms(tokens, vocabulary)
+        return cls(tokens, token, tokens.rows[token], word, term_lengths(vocabulary)[word])
 
     @property
     def targets(self) -> Targets:
-        return Targets(self.sentence, self.token - self.tokens.offsets[self.sentence])
+        return Targets(self.sentence, self.token - self.tokens.offsets[self.sentence], self.length)
 
     def windows(self, comment_of_sentence: np.ndarray) -> np.ndarray:
         """A hash of each occurrence with the five words on either side in its comment."""
@@ -51,11 +52,6 @@ def sentences_of(texts: pa.Array) -> tuple[pa.Array, np.ndarray, np.ndarray]:
     lists = split_sentences(texts)
     text = pc.list_parent_indices(lists).to_numpy()
     return lists.flatten(), text, np.arange(len(text)) - lists.offsets.to_numpy()[text]
-
-
-def places(values: pa.Array | pa.ChunkedArray, among: pa.Array) -> np.ndarray:
-    """Each value's index, or -1."""
-    return pc.index_in(values, among).fill_null(-1).to_numpy()
 
 
 def uniform(hashes: np.ndarray, numbers: np.ndarray) -> np.ndarray:

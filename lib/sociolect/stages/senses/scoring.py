@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 
 from sociolect.stages.common.background import community_sizes
 from sociolect.stages.common.scores import npmi
-from sociolect.stages.senses.tables import ANY_SENSE, SUMS
+from sociolect.stages.senses.tables import ANY_SENSE, SUMS, UNKNOWN, UNKNOWN_DESCRIPTION
 
 PRIOR_USERS = 2  # the weight of "as everywhere else", which keeps one odd use from making a finding
 
@@ -24,6 +24,13 @@ def estimate(parts: DataFrame, pairs: DataFrame) -> DataFrame:
     }
     word_users = pairs.select("community", "word", F.col("users").alias("word_users"), "overall", "scored")
     rows = counts.withColumns(of_word).where(~is_word).join(word_users, ["community", "word"])
+    # A watched phrase is counted in no more of the sample than the contexts stage reads.
+    rows = rows.withColumns(
+        {
+            "word_users": F.greatest("word_users", "word_seen"),
+            "overall": F.greatest("overall", "word_all_seen"),
+        }
+    )
 
     prior = F.col("all_weight") / F.col("word_all_weight")
     names = ("seen", "doubt", "weight", "word_seen", "word_weight", "word_square")
@@ -43,34 +50,60 @@ def estimate(parts: DataFrame, pairs: DataFrame) -> DataFrame:
             "variance_elsewhere": variance_elsewhere,
         }
     ).join(F.broadcast(_totals(parts, pairs)), "community")
+    sampled = {
+        "sampled_users": F.col("word_seen"),
+        "sampled_elsewhere": F.col("word_all_seen") - F.col("word_seen"),
+    }
+    return with_scores(rows).select(
+        *(
+            "community",
+            "word",
+            "sense",
+            "users",
+            "users_se",
+            "npmi",
+            "npmi_se",
+            "share",
+            "share_elsewhere",
+            "scored",
+        ),
+        *(count.cast("long").alias(name) for name, count in sampled.items()),
+        "best.id",
+        "best.place",
+    )
 
+
+def with_scores(rows: DataFrame) -> DataFrame:
+    """From a sense's `users` and those `elsewhere`, their variances, and the word's and communities' totals."""
     here, overall = F.col("users"), F.col("users") + F.col("elsewhere")
-    has_background = F.col("total") > F.col("in_community")
+    has_background = (F.col("total") > F.col("in_community")) & (F.col("in_community") > 0)
     score = F.when(has_background, npmi(here, F.col("in_community"), overall, F.col("total")))
     # The delta method, with the totals taken as exact.
     by_here, by_elsewhere = (1 + score) / here - 1 / overall, 1 / overall
     error = F.sqrt(by_here**2 * F.col("variance") + by_elsewhere**2 * F.col("variance_elsewhere"))
-    return rows.select(
-        "community",
-        "word",
-        "sense",
-        "users",
-        F.sqrt("variance").alias("users_se"),
-        score.alias("npmi"),
-        F.try_divide(error, -F.log(here / F.col("total"))).alias("npmi_se"),
-        (here / F.col("word_users")).alias("share"),
-        F.try_divide("elsewhere", word_elsewhere).alias("share_elsewhere"),
-        F.col("word_seen").cast("long").alias("sampled_users"),
-        "scored",
-        "best.id",
-        "best.place",
+    return rows.withColumns(
+        {
+            "users_se": F.sqrt("variance"),
+            "npmi": score,
+            "npmi_se": F.when(has_background, F.try_divide(error, -F.log(here / F.col("total")))),
+            "share": here / F.col("word_users"),
+            "share_elsewhere": F.try_divide("elsewhere", F.col("overall") - F.col("word_users")),
+        }
+    )
+
+
+def described(scores: DataFrame, senses: DataFrame) -> DataFrame:
+    descriptions = senses.select("inventory", "word", "sense", "description")
+    description = F.when(F.col("sense") == UNKNOWN, UNKNOWN_DESCRIPTION).otherwise(F.col("description"))
+    return scores.join(descriptions, ["inventory", "word", "sense"], "left").withColumn(
+        "description", description
     )
 
 
 def commonest(estimates: DataFrame) -> DataFrame:
     """A word's score in a community is that of its commonest sense there (Lucy & Bamman 2021)."""
     order = Window.partitionBy("community", "word").orderBy(F.desc("users"), F.col("sense") == 0, "sense")
-    scored = estimates.where(F.col("scored") & F.col("npmi").isNotNull())
+    scored = estimates.where(F.col("npmi").isNotNull())
     # In a small sample, the commonest sense may well be one that was not seen.
     unseen = 1 - F.sum(F.round("share", 6).cast("decimal(7,6)")).over(Window.partitionBy("community", "word"))
     is_commonest = (F.row_number().over(order) == 1) & (F.col("share") > unseen)
@@ -106,5 +139,5 @@ def _users(
 def _totals(parts: DataFrame, pairs: DataFrame) -> DataFrame:
     """N(s) and N over all senses. A word that was not matched counts as one sense."""
     further_senses = F.when(F.col("sense") == ANY_SENSE, -F.col("weight")).otherwise(F.col("weight"))
-    words = pairs.select("community", F.col("users").cast("double"))
+    words = pairs.where("eligible").select("community", F.col("users").cast("double"))
     return community_sizes(parts.select("community", further_senses.alias("users")).unionByName(words))

@@ -30,6 +30,12 @@ class SenseSettings(Section):
     leads: int = Field(50, ge=1, le=2000, description="contrast: the words of each community to examine")
     uses: int = Field(32, ge=8, le=100, description="contrast: a lead's uses to encode, here and elsewhere")
     reach: int = Field(16, ge=2, le=254, description="contrast: the pieces to encode on each side of a use")
+    depth: float = Field(
+        0.83,
+        gt=0,
+        le=1,
+        description="contrast: the share of the encoder's layers to run, if `layers` is none",
+    )
     fdr: float = Field(0.05, gt=0, lt=1, description="The false discovery rate of the study's own senses")
 
     top_share: float = Field(
@@ -39,10 +45,16 @@ class SenseSettings(Section):
     min_community_share: float = Field(
         0.25, ge=0, le=1, description="The share of communities that must use it"
     )
-    max_words: int = Field(20_000, ge=1, description="The most words to find senses of, likeliest first")
+    max_words: int = Field(
+        20_000, ge=1, description="Clustering: the most words to find senses of, likeliest first"
+    )
 
-    induction_pieces: int | None = Field(None, ge=1000, description="A budget of pieces for the examples")
-    matching_pieces: int | None = Field(None, ge=1000, description="A budget of pieces for matching")
+    induction_pieces: int | None = Field(
+        None, ge=1000, description="Clustering: a budget of pieces for the examples"
+    )
+    matching_pieces: int | None = Field(
+        None, ge=1000, description="Clustering: a budget of pieces for matching"
+    )
     precision: Literal["auto", "int8", "bf16", "fp16", "fp32"] = Field(
         "auto", description="auto is half precision on a GPU, and int8 on an x86 processor"
     )
@@ -52,6 +64,14 @@ class SenseSettings(Section):
 
 
 PRESETS: dict[str, dict] = {
-    "quick": {"examples": 60, "induction_pieces": 520_000, "matching_pieces": 400_000},
+    "quick": {
+        "leads": 28,
+        "uses": 10,
+        "reach": 5,
+        "depth": 0.25,
+        "examples": 60,
+        "induction_pieces": 520_000,
+        "matching_pieces": 400_000,
+    },
     "paper": {"method": "kmeans", "min_users": 501, "min_community_share": 0.74},
 }

@@ -1,151 +1,52 @@
-"""Induce the senses of words that have none yet, match occurrences to them, and score each community's."""
-
-import hashlib
-import json
-
-import numpy as np
-import pandas as pd
-from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
+"""Find each community's own senses, by contrast or by clustering, under the study's inventory."""
 
 from sociolect.core.job import Job
 from sociolect.core.workload import Estimate, Workload
-from sociolect.stages.senses import scoring
-from sociolect.stages.senses.examples import added_pieces, draw_examples
-from sociolect.stages.senses.induction import add_senses, drop_unfinished, encode_examples
-from sociolect.stages.senses.inventory import choose_version
-from sociolect.stages.senses.matching import Drawn, count_senses, draw_sentences
-from sociolect.stages.senses.recipe import Recipe
+from sociolect.stages.contexts.tables import CONTEXT_TOTALS
+from sociolect.stages.senses import by_clustering, by_contrast
+from sociolect.stages.senses.induction import drop_unfinished
+from sociolect.stages.senses.inventory import Version, choose_version
 from sociolect.stages.senses.settings import SenseSettings
-from sociolect.stages.senses.tables import (
-    SENSE_COUNTS,
-    SENSE_MODELS,
-    SENSE_SCORES,
-    SENSES,
-    UNKNOWN,
-    UNKNOWN_DESCRIPTION,
-)
-from sociolect.stages.senses.vocabulary import Vocabulary, choose_vocabulary
+from sociolect.stages.senses.tables import OWN_SENSES, SENSES
 from sociolect.stages.senses.worker import check_gpus
-from sociolect.warehouse.paths import remove
+from sociolect.text.terms import as_terms
 
 _PIECES_A_WORD = 1.3
-_PIECES_A_SECOND = 2400  # on one core, by BERT-base in int8
-_LONGEST_EXAMPLE = 600  # characters
+_PIECES_A_SECOND = 2400  # on one core, through ten layers of BERT-base in int8
 
 
 def plan(workload: Workload, settings: SenseSettings) -> Estimate:
     everything = workload.sampled * workload.words_per_comment * _PIECES_A_WORD
-    # An example costs about 6 pieces, as words share their sentences.
-    induction = min(everything, settings.induction_pieces or settings.max_words * settings.examples * 6)
-    matching = min(everything * (20 if settings.masked else 1), settings.matching_pieces or np.inf)
-    seconds = ((induction + matching) / _PIECES_A_SECOND + everything / 5e5) / workload.cores
-    return Estimate(f"{induction + matching:,.0f} pieces to encode (timed as on CPUs)", 45 + seconds)
+    if settings.method == "contrast":
+        leads = settings.leads * len(workload.community_samples)
+        pieces = 1.5 * leads * by_contrast.uses_each(leads, settings) * by_contrast.pieces_each(settings)
+        pieces = min(pieces, everything * 2)
+        fixed, encoding = 25, pieces * settings.depth * 1.2
+    else:
+        # An example costs about 6 pieces, as words share their sentences.
+        induction = min(everything, settings.induction_pieces or settings.max_words * settings.examples * 6)
+        matching = min(everything * (20 if settings.masked else 1), settings.matching_pieces or float("inf"))
+        fixed, encoding = 45, (pieces := induction + matching)
+    seconds = (encoding / _PIECES_A_SECOND + everything / 5e5) / workload.cores
+    return Estimate(f"{pieces:,.0f} pieces to encode (timed as on CPUs)", fixed + seconds)
 
 
 def run(job: Job, settings: SenseSettings) -> None:
     known = job.read_rows(SENSES, ["inventory", "word", "sense", "recipe"])
     drop_unfinished(job, known)
-    version, recipe = choose_version(
-        dict(zip(known.inventory, known.recipe, strict=True)), settings, job.seed
-    )
+    number, recipe = choose_version(dict(zip(known.inventory, known.recipe, strict=True)), settings, job.seed)
+    version = Version(number, recipe, known[known.inventory == number])
     job.run.model_revision = f"{recipe.source.name}@{recipe.source.revision}"
-    job.count("inventory", version)
-    if version not in set(known.inventory):
-        job.count("new_inventory", version)
+    job.count("inventory", number)
+    if version.senses.empty:
+        job.count("new_inventory", number)
     check_gpus(job)
-    with job.step("choosing words"):
-        vocabulary = choose_vocabulary(job, settings)
-    words = _induce_new(job, vocabulary, known[known.inventory == version], version, recipe, settings)
-    senses = {word: numbers for word, numbers in _modelled(job, version).items() if word in words}
-    if not senses:
-        job.note("No senses: no word is common and widespread enough. Add text, or lower senses.min_users.")
-        job.write_rows(SENSE_COUNTS, [])
-        job.write_rows(SENSE_SCORES, [])
-        return
-    job.count("words", len(senses))
-    job.count("senses", sum(map(len, senses.values())))
+    (by_contrast if settings.method == "contrast" else by_clustering).run(job, settings, version)
 
-    with job.step("drawing sentences to match"):
-        sense_counts = {word: len(numbers) for word, numbers in senses.items()}
-        drawn = draw_sentences(job, vocabulary, sense_counts, recipe, settings.matching_pieces)
-    job.count("matching_pieces", drawn.pieces)
-    key = hashlib.sha256(json.dumps([job.run.fingerprint, version, senses]).encode()).hexdigest()[:20]
-    saved = job.models / key
-    if finished := len(list(saved.glob("*.arrow"))):
-        job.count("parts_resumed", finished)
-    with job.step(f"matching {drawn.pieces:,} pieces"):
-        models = job.read(SENSE_MODELS).where(F.col("inventory") == version)
-        parts = count_senses(job, drawn, _only(job, models, list(senses)), recipe, settings, saved)
-
-    partial = vocabulary.is_cut or len(words) < len(vocabulary.words) or not drawn.is_everything
-    with job.step("scoring senses"):
-        _write_scores(job, scoring.estimate(parts, vocabulary.pairs), drawn, version, partial)
-    remove(job.models)
-    if partial:
-        job.count("partial", 1)
-        matched = "all" if drawn.is_everything else "a weighted sample"
-        job.note(f"Partial: {len(senses):,} of {len(vocabulary.words):,} words, and {matched} of their uses.")
-    if len(vocabulary.communities) < 2:
+    job.count("own_senses", len(job.read_rows(OWN_SENSES, ["word"], significant=True)))
+    if watched := as_terms(job.settings["watch"]):
+        used = job.read_rows(CONTEXT_TOTALS, ["word"], word=watched).word
+        if unused := sorted(set(watched).difference(used)):
+            job.note(f"Watched, but not used in the comments that were read: {', '.join(unused)}.")
+    if len(job.communities or ()) < 2:
         job.note("No sense scores: one community has no background. Add more.")
-
-
-def _induce_new(
-    job: Job,
-    vocabulary: Vocabulary,
-    known: pd.DataFrame,
-    version: int,
-    recipe: Recipe,
-    settings: SenseSettings,
-) -> set[str]:
-    """Returns the words that the budget covers. What the inventory has already does not change them."""
-    budget, modelled = settings.induction_pieces, _modelled(job, version)
-    # Sharing sentences never brings an example under 4 pieces, for the uncommon words that come first.
-    words = vocabulary.words[: budget // (4 * recipe.examples) + 1] if budget else vocabulary.words
-    new = [word for word in words if word not in modelled]
-    if not new:
-        return set(words)
-    with job.step("drawing examples"):
-        asked = words if budget else new
-        examples = draw_examples(job, vocabulary, asked, recipe, short=bool(budget))
-        costs = dict(zip(asked, added_pieces(job, examples, asked, recipe.masked).tolist(), strict=True))
-    if budget:
-        words = words[: np.searchsorted(np.cumsum([*costs.values()]), budget, "right")]
-        new = [word for word in words if word not in modelled]
-    if new:
-        pieces = sum(costs[word] for word in new)
-        job.count("words_induced", len(new))
-        job.count("induction_pieces", pieces)
-        with job.step(f"encoding {pieces:,} pieces of examples"):
-            encoded = encode_examples(job, _only(job, examples, new), pieces, recipe, settings)
-        with job.step(f"inducing the senses of {len(new):,} words"):
-            last_senses = known[known.word.isin(new)].groupby("word").sense.max().to_dict()
-            add_senses(job, encoded, version, recipe, settings, last_senses, vocabulary.frequencies)
-    return set(words)
-
-
-def _write_scores(job: Job, estimates: DataFrame, drawn: Drawn, version: int, partial: bool) -> None:
-    estimates = job.materialise(estimates.withColumn("inventory", F.lit(version)))
-    job.write(SENSE_COUNTS, estimates.sortWithinPartitions("word"))  # a look-up then skips most of it
-    texts = drawn.sentences.select("id", "place", F.substring("text", 1, _LONGEST_EXAMPLE).alias("example"))
-    descriptions = job.read(SENSES).select("inventory", "word", "sense", "description")
-    description = F.when(F.col("sense") == UNKNOWN, UNKNOWN_DESCRIPTION).otherwise(F.col("description"))
-    job.write(
-        SENSE_SCORES,
-        scoring.commonest(estimates)
-        .join(texts, ["id", "place"])
-        .join(descriptions, ["inventory", "word", "sense"], "left")
-        .withColumns({"description": description, "example_id": F.col("id"), "partial": F.lit(partial)}),
-    )
-
-
-def _modelled(job: Job, version: int) -> dict[str, list[int]]:
-    """The words that can be matched, in order, with their senses."""
-    models = job.read_rows(SENSE_MODELS, ["word", "senses"], inventory=version).sort_values("word")
-    return {word: list(map(int, senses)) for word, senses in zip(models.word, models.senses, strict=True)}
-
-
-def _only(job: Job, rows: DataFrame, words: list[str]) -> DataFrame:
-    return rows.join(
-        F.broadcast(job.spark.createDataFrame(pd.DataFrame({"word": words}))), "word", "left_semi"
-    )

@@ -36,6 +36,8 @@ SENSES = result_table(
     per_period=False,
 )
 
+DESCRIBED = SENSES.schema("sense", "description", "substitutes", "context_words", "examples", "size")
+
 SENSE_MODELS = result_table(
     "sense_models",
     "What matching needs to know of each word's senses",
@@ -79,7 +81,9 @@ SENSE_SCORES = result_table(
         INVENTORY,
         COMMUNITY,
         WORD,
-        SENSE,
+        Column(
+            "sense", "int", "As in sense_counts; null if the word has no senses, and is taken to have one"
+        ),
         _USERS,
         Column("npmi", "double", "NPMI of that sense and the community"),
         Column("npmi_se", "double", "The standard error that the budget adds to npmi; 0 without one"),

@@ -14,8 +14,8 @@ from sociolect.core.job import Job
 from sociolect.stages.senses.hub import Source
 from sociolect.stages.senses.models import Inventory, WordModel
 from sociolect.stages.senses.recipe import Recipe
-from sociolect.stages.senses.scanning import places
 from sociolect.stages.senses.settings import SenseSettings
+from sociolect.text.terms import places
 from sociolect.warehouse.session import spark_context
 
 if TYPE_CHECKING:

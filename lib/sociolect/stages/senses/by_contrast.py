@@ -1,0 +1,220 @@
+"""Screen every shared word in every community, and examine the leads."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
+from upath import UPath
+
+from sociolect.core.job import Job
+from sociolect.stages.common.background import community_sizes
+from sociolect.stages.common.by_community import comments_by_community, stored_vectors
+from sociolect.stages.contexts.tables import CONTEXT_SUMS, CONTEXT_TOTALS
+from sociolect.stages.senses import contrast_scores
+from sociolect.stages.senses.budget import part_size
+from sociolect.stages.senses.examining import Brief, Gathered
+from sociolect.stages.senses.gathering import USE, Wanted, gather
+from sociolect.stages.senses.inventory import Version
+from sociolect.stages.senses.own_senses import ranked
+from sociolect.stages.senses.screen import LEAD, Totals, screen
+from sociolect.stages.senses.settings import SenseSettings
+from sociolect.stages.senses.tables import (
+    DESCRIBED,
+    FEWEST_HERE,
+    OWN_SENSES,
+    SENSE_COUNTS,
+    SENSE_MODELS,
+    SENSE_SCORES,
+    SENSES,
+)
+from sociolect.stages.senses.vocabulary import word_users
+from sociolect.stages.senses.worker import load_inventory, load_method
+from sociolect.text.terms import as_terms, places
+from sociolect.warehouse.batches import each_group
+
+_VERDICT = OWN_SENSES.schema(
+    *(
+        name
+        for name in OWN_SENSES.own_columns
+        if name not in ("inventory", "word", "rank", "users", "q_value", "significant")
+    )
+)
+_SHARE = SENSE_SCORES.schema("community", "sense", "share", "sampled_users", "example", "example_id")
+_DECIDED = (
+    f"{SENSE_MODELS.schema('word', 'senses', 'prototypes', 'source_ids')}, described array<struct<{DESCRIBED}>>, "
+    f"shares array<struct<{_SHARE}>>, leads array<struct<{_VERDICT}, shift double>>, pieces long"
+)
+_CONTENT_SHARE = 0.4  # of all tokens
+_LEAST_ENCODED, _ENOUGH_USES = 12_000, 32  # a small study can afford more uses of each lead
+
+
+def uses_each(leads: int, settings: SenseSettings) -> int:
+    return max(settings.uses, min(_ENOUGH_USES, _LEAST_ENCODED // max(2 * leads, 1)))
+
+
+def pieces_each(settings: SenseSettings) -> float:
+    """Of an encoded use, as measured: sentences cut a wide window short more often than a narrow one."""
+    return 3 + 40 * settings.reach / (settings.reach + 20)
+
+
+def run(job: Job, settings: SenseSettings, version: Version) -> None:
+    totals = job.read_rows(CONTEXT_TOTALS)
+    watched = [term for term in as_terms(job.settings["watch"]) if term in set(totals.word)]
+    with job.step("screening every shared word"):
+        leads = _leads(job, Totals(totals), settings, frozenset(watched))
+    screened = int(leads.groupby("community").screened.first().sum())
+    job.count("screened", screened)
+    job.count("leads", len(leads))
+
+    encoded = uses_each(len(leads), settings)
+    with job.step(f"examining {len(leads):,} leads"):
+        decided = job.spark.createDataFrame([], _DECIDED)
+        if len(leads) or watched:
+            wanted = Wanted.of(leads, watched, totals.set_index("word").summed, encoded, settings.examples)
+            brief = _brief(job, leads, wanted, totals, version)
+            decided = job.materialise(_decided(job, wanted, brief, version, settings))
+    with job.step("scoring senses"):
+        _write(job, decided.withColumn("inventory", F.lit(version.number)), version, screened, settings)
+
+
+def _leads(job: Job, totals: Totals, settings: SenseSettings, watched: frozenset[str]) -> pd.DataFrame:
+    """No more than the budget allows, however much text there is."""
+    shared, schema = job.share(totals), _arrow_schema(job, LEAD)
+
+    def rank(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for sums in each_group(batches, ["community"]):
+            if len(leads := screen(sums, shared.value, settings.leads, watched)):
+                yield pa.RecordBatch.from_pandas(leads.assign(community=sums["community"][0].as_py()), schema)
+
+    sums = job.read(CONTEXT_SUMS).where(F.col("summed") >= FEWEST_HERE).drop("model")
+    by_community = sums.repartition(2 * job.cores, "community").sortWithinPartitions("community", "word")
+    leads: pd.DataFrame = by_community.mapInArrow(rank, LEAD).toPandas()
+    return leads.sort_values(["word", "promise", "community"], ascending=[True, False, True])
+
+
+def _brief(job: Job, leads: pd.DataFrame, wanted: Wanted, totals: pd.DataFrame, version: Version) -> Brief:
+    by_word: dict[str, list[dict]] = {}
+    for lead in leads.to_dict("records"):
+        alike = {name: list(lead[name]) for name in ("used_like", "used_like_elsewhere")}
+        by_word.setdefault(lead["word"], []).append(lead | alike)
+    vectors = stored_vectors(job, totals.model.iloc[0])
+    assert vectors is not None, "the planner has checked that they are there"
+    return Brief(
+        by_word,
+        frozenset(wanted.terms.filter(wanted.is_watched).to_pylist()),
+        vectors,
+        dict(zip(totals.word, _CONTENT_SHARE * totals.users / totals.users.sum(), strict=True)),
+        version.senses.groupby("word").sense.max().to_dict(),
+        wanted.encoded,
+        wanted.examples,
+    )
+
+
+def _decided(job: Job, wanted: Wanted, brief: Brief, version: Version, settings: SenseSettings) -> DataFrame:
+    """A row for each word that was encoded."""
+    shared_wanted, shared_brief, recipe, seed = job.share(wanted), job.share(brief), version.recipe, job.seed
+    known, schema = _known_models(job, version, wanted.terms.to_pylist()), _arrow_schema(job, _DECIDED)
+
+    def gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        return (
+            gather(comments, shared_wanted.value, seed) for comments in each_group(batches, ["community"])
+        )
+
+    def decide(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        from sociolect.stages.senses.deciding import Decision
+
+        if (
+            not (rows := list(batches))
+            or not (part := Gathered(pa.Table.from_batches(rows), shared_brief.value)).words
+        ):
+            return
+        part.encode(method := load_method(recipe, settings))
+        models = [None] * len(part.words)
+        if known:
+            inventory = load_inventory(known, method.dtype)
+            numbers = places(pa.array([word.term for word in part.words]), inventory.words)
+            models = [inventory[number] if number >= 0 else None for number in numbers]
+        decided = [
+            Decision(word, part, method, model).row() for word, model in zip(part.words, models, strict=True)
+        ]
+        decided[0]["pieces"] = part.pieces
+        yield pa.RecordBatch.from_pylist(decided, schema)
+
+    # The parts follow from the data alone, so batches are the same on any cluster.
+    uses = 2 * wanted.encoded * sum(map(len, brief.leads.values())) + wanted.examples * len(brief.watched)
+    pieces = int(uses * pieces_each(settings))
+    return (
+        comments_by_community(job, job.settings["contexts.comments"])
+        .mapInArrow(gathered, USE)
+        .repartition(pieces // part_size(pieces) + 1, "word")
+        .sortWithinPartitions("word", "draw", "community", "turn")
+        .mapInArrow(decide, _DECIDED)
+    )
+
+
+def _known_models(job: Job, version: Version, terms: list[str]) -> UPath | None:
+    """A folder with the terms' models, if the inventory has any."""
+    modelled = job.read_rows(SENSE_MODELS, ["word"], inventory=version.number).word
+    if not (words := sorted(set(terms).intersection(modelled))):
+        return None
+    models = job.read(SENSE_MODELS).where((F.col("inventory") == version.number) & F.col("word").isin(words))
+    job.materialise(
+        models.select("word", "prototypes", "prototype_senses", "floor"), folder := job.new_folder()
+    )
+    return folder
+
+
+def _write(job: Job, decided: DataFrame, version: Version, screened: int, settings: SenseSettings) -> None:
+    (found,) = decided.agg(
+        F.sum("pieces"), F.count_if(F.size("shares") > 0), F.sum(F.size("described"))
+    ).collect()
+    pieces, words, new_senses = (count or 0 for count in found)
+    job.count("pieces", pieces)
+    job.count("words", words)
+    job.count("partial", 1)
+    if new_senses:
+        _add_senses(job, decided.where(F.size("described") > 0), version)
+    pairs = word_users(job, settings).join(F.broadcast(decided.select("word", "inventory")), "word", "left")
+    pairs = job.materialise(pairs.where(F.col("eligible") | F.col("inventory").isNotNull()).drop("inventory"))
+    # Every user has one sense of a word here, so the senses' totals are the words'.
+    sizes = community_sizes(
+        pairs.select("community", (F.col("users") * F.col("eligible").cast("int")).alias("users"))
+    )
+    pairs = pairs.join(F.broadcast(sizes), "community")
+    shares = decided.select("inventory", "word", F.inline("shares"))
+    counts = job.materialise(contrast_scores.counts(shares, pairs))
+    leads = decided.select("inventory", "word", F.inline("leads"))
+    if __import__("os").environ.get("DUMP"):
+        leads.toPandas().to_pickle(__import__("os").environ["DUMP"])
+    leads = leads.join(pairs.select("community", "word", "users"), ["community", "word"])
+    job.write_together(
+        {
+            SENSE_COUNTS: counts.sortWithinPartitions("word"),
+            SENSE_SCORES: contrast_scores.scores(counts, pairs, job.read(SENSES)).withColumn(
+                "inventory", F.lit(version.number)
+            ),
+            OWN_SENSES: ranked(
+                leads.withColumn("users", F.col("users") * F.col("share")), screened, settings.fdr
+            ),
+        }
+    )
+
+
+def _add_senses(job: Job, decided: DataFrame, version: Version) -> None:
+    """Descriptions first: should the run die between the two, their numbers are merely never used."""
+    recipe = F.lit(version.recipe.to_json()).alias("recipe")
+    job.append(SENSES, decided.select("inventory", "word", F.inline("described"), recipe).coalesce(job.cores))
+    models = decided.withColumns({"prototype_senses": F.col("senses"), "floor": F.lit(-1.0)})
+    if version.senses.empty:  # a merge takes twice as long
+        return job.append(SENSE_MODELS, models.coalesce(job.cores))
+    earlier = job.read(SENSE_MODELS).select("inventory", "word", F.col("source_ids").alias("earlier_ids"))
+    sources = F.array_union(F.coalesce("earlier_ids", "source_ids"), "source_ids")
+    models = models.join(earlier, ["inventory", "word"], "left").withColumn("source_ids", sources)
+    job.upsert(SENSE_MODELS, job.materialise(models))
+
+
+def _arrow_schema(job: Job, schema: str) -> pa.Schema:
+    return to_arrow_schema(job.spark.createDataFrame([], schema).schema)

@@ -1,0 +1,195 @@
+"""One word's senses, their shares in each community, and the verdict on its leads."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sociolect.stages.senses.describing import Description, context_words, describe, example_merit
+from sociolect.stages.senses.examining import Gathered, Lead, Word
+from sociolect.stages.senses.models import WordModel
+from sociolect.stages.senses.phrases import fixed_phrases
+from sociolect.stages.senses.separating import WordSenses, prototype, separate
+
+if TYPE_CHECKING:
+    from sociolect.stages.senses.methods import Method
+
+_ENCODER_WEIGHT = 0.5  # of the gap between the two shares, beside the screen's shift
+_OF_MEANING = 0.5  # their sum. Under it, most of the leads that were read differed in topic alone
+_FEWEST_USES = 3  # on each side of a contrast
+_EXAMPLES = 3
+
+
+@dataclass
+class Contrast:
+    """A lead, with the encoder's verdict on each of its uses."""
+
+    lead: Lead
+    is_own: np.ndarray
+    is_own_elsewhere: np.ndarray
+    sense: int | None = None
+
+    @property
+    def own(self) -> np.ndarray:
+        return self.lead.here[self.is_own]
+
+    @property
+    def rest(self) -> np.ndarray:
+        return self.lead.elsewhere[~self.is_own_elsewhere]
+
+    @property
+    def gap(self) -> float:
+        return float(self.is_own.mean() - self.is_own_elsewhere.mean())
+
+    @property
+    def is_clear(self) -> bool:
+        return self.gap > 0 and min(len(self.own), len(self.rest)) >= _FEWEST_USES
+
+    @property
+    def is_of_meaning(self) -> bool:
+        return self.lead.screened["shift"] + _ENCODER_WEIGHT * self.gap >= _OF_MEANING
+
+
+class Decision:
+    """Shares follow from this period's uses alone. The inventory only gives the senses their numbers."""
+
+    def __init__(self, word: Word, gathered: Gathered, method: "Method", known: WordModel | None) -> None:
+        self.word, self.gathered, self.method = word, gathered, method
+        vectors = gathered.vectors
+        contrasts = (
+            Contrast(lead, *separate(vectors(lead.here), vectors(lead.elsewhere))) for lead in word.leads
+        )
+        self.contrasts = [contrast for contrast in contrasts if contrast.is_clear]
+        self.senses = WordSenses([], [], gathered.brief.last_senses.get(word.term, 0))
+        if known:
+            self.senses.numbers += known.senses.tolist()
+            self.senses.prototypes += list(known.prototypes.astype(np.float32))
+        self.described: list[dict[str, Any]] = []  # the new senses
+        self.sources: set[str] = set()  # the comments that those were learnt from
+
+    def row(self) -> dict[str, Any]:
+        own = [contrast for contrast in self.contrasts if contrast.is_of_meaning]
+        has_senses = bool(own) or self.word.term in self.gathered.brief.watched
+        if has_senses and not self.senses.numbers:
+            self._add_usual(own)
+        self._name(own)
+        return {
+            "word": self.word.term,
+            "senses": self.senses.numbers,
+            "prototypes": np.array(self.senses.prototypes, np.float16).tobytes(),
+            "source_ids": sorted(self.sources),
+            "described": self.described,
+            "shares": self._shares(own) if has_senses else [],
+            "leads": [self._verdict(contrast) for contrast in self.contrasts],
+        }
+
+    def _add_usual(self, own: list[Contrast]) -> None:
+        """A watched term's are clustered. Any other word's uses elsewhere are too few to split."""
+        if self.word.term not in self.gathered.brief.watched:
+            uses, like = own[0].rest, own[0].lead.screened["used_like_elsewhere"]
+            phrases = fixed_phrases(self.word.term, *map(self.gathered.neighbours, own[0].lead.tested[::-1]))
+            return self._add(uses, self._description(uses, own[0].own, like, phrases))
+        uses = self.word.examples if len(self.word.examples) else self.word.encoded
+        vectors, rows = self.gathered.vectors(uses), self.gathered.rows.take(uses).combine_chunks()
+        labels, _ = self.method.induce(vectors)
+        descriptions = describe(
+            self.method.encoder,
+            self.word.term,
+            rows["text"].chunk(0),
+            rows["position"].to_numpy(),
+            labels,
+            self.method.typicality(vectors, labels),
+            self.gathered.brief.frequencies,
+        )
+        for label, description in enumerate(descriptions, 1):
+            shown = uses[description.examples].tolist()
+            self._add(
+                uses[labels == label], Description(shown, description.substitutes, description.context_words)
+            )
+
+    def _name(self, own: list[Contrast]) -> None:
+        """All new senses first, so that a run that finds them in the inventory gives the same numbers."""
+        vectors = self.gathered.vectors
+        sides = [(prototype(vectors(contrast.own)), prototype(vectors(contrast.rest))) for contrast in own]
+        for contrast, side in zip(own, sides, strict=True):
+            if self.senses.same_as(*side) is None:
+                self._add(contrast.own, self._own_description(contrast))
+        for contrast, side in zip(own, sides, strict=True):
+            contrast.sense = self.senses.same_as(*side)
+
+    def _add(self, uses: np.ndarray, description: Description) -> None:
+        self.sources.update(self.gathered.rows["id"].take(uses).to_pylist())
+        self.described.append(
+            {
+                "sense": self.senses.add(prototype(self.gathered.vectors(uses))),
+                "description": str(description),
+                "substitutes": description.substitutes,
+                "context_words": description.context_words,
+                "examples": self.gathered.quotes(np.array(description.examples)),
+                "size": len(uses),
+            }
+        )
+
+    def _shares(self, own: list[Contrast]) -> list[dict[str, Any]]:
+        """A row for each sense of each community that was examined, and with no community for all the others."""
+        gathered, numbers, rows = self.gathered, np.array(self.senses.numbers), []
+        contrasts = {contrast.lead.screened["community"]: contrast for contrast in own}
+        for community, uses in self.word.by_community.items():
+            is_barred = None
+            if contrast := contrasts.get(community):
+                is_barred = contrast.is_own[:, None] != (numbers == contrast.sense)
+            senses = self.senses.nearest(gathered.vectors(uses), is_barred)
+            for sense in np.unique(senses):
+                (quote,) = gathered.quotes(self._typical(uses[senses == sense], uses[senses != sense])[:1])
+                example = {"example_id": quote["id"], "example": quote["text"]}
+                rows.append({"community": community, **_share(senses, sense), **example})
+        if drawn := [lead.elsewhere for lead in self.word.leads]:
+            uses = np.unique(np.concatenate(drawn))
+            is_unexamined = ~np.isin(gathered.community[uses], list(self.word.by_community))
+            uses = uses[is_unexamined] if is_unexamined.any() else uses
+            senses = self.senses.nearest(gathered.vectors(uses))
+            rows += [{"community": None, **_share(senses, sense)} for sense in np.unique(senses)]
+        return rows
+
+    def _verdict(self, contrast: Contrast) -> dict[str, Any]:
+        lead, description = contrast.lead, self._own_description(contrast)
+        return {
+            "community": lead.screened["community"],
+            "sense": contrast.sense,
+            "score": lead.screened["promise"] + _ENCODER_WEIGHT * contrast.gap,
+            "share": contrast.is_own.mean(),
+            "share_elsewhere": contrast.is_own_elsewhere.mean(),
+            "sampled_users": len(lead.here),
+            "sampled_elsewhere": len(lead.elsewhere),
+            "p_value": lead.p_value,
+            "description": str(description),
+            "phrases": description.phrases,
+            "used_like": description.substitutes,
+            "used_like_elsewhere": lead.screened["used_like_elsewhere"],
+            "examples": self.gathered.quotes(np.array(description.examples)),
+            "examples_elsewhere": self.gathered.quotes(self._typical(contrast.rest, contrast.own)),
+            "shift": lead.screened["shift"],
+        }
+
+    def _own_description(self, contrast: Contrast) -> Description:
+        phrases = fixed_phrases(self.word.term, *map(self.gathered.neighbours, contrast.lead.tested))
+        return self._description(contrast.own, contrast.rest, contrast.lead.screened["used_like"], phrases)
+
+    def _description(
+        self, uses: np.ndarray, others: np.ndarray, like: list[str], phrases: list[str]
+    ) -> Description:
+        near = context_words(self.word.term, self.gathered.sentences(uses), self.gathered.brief.frequencies)
+        near = [word for word in near if word not in " ".join(phrases[:2]).split()]
+        return Description(self._typical(uses, others).tolist(), like, near, phrases)
+
+    def _typical(self, uses: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """The best examples: like their own kind, unlike the others, and of a readable length."""
+        vectors = self.gathered.vectors(uses)
+        away = self.gathered.vectors(others).mean(axis=0) if len(others) else 0
+        lengths = np.array([len(sentence) for sentence in self.gathered.sentences(uses)])
+        merit = example_merit(vectors @ (vectors.mean(axis=0) - away), lengths)
+        return uses[np.argsort(-merit, kind="stable")[:_EXAMPLES]]
+
+
+def _share(senses: np.ndarray, sense: int) -> dict[str, Any]:
+    return {"sense": int(sense), "share": (senses == sense).mean(), "sampled_users": len(senses)}

@@ -1,0 +1,64 @@
+"""Which uses have a community's own sense, and which of the word's known senses that is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sociolect.stages.common.context_vectors import agreement, unit
+
+_SAME_SENSE = 0.5  # of the distance from an own sense to the word's other uses
+
+
+def separate(here: np.ndarray, elsewhere: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each unit vector is nearer to the mean here than to the mean elsewhere, itself left out.
+
+    With few uses in many dimensions, every one is nearest to a mean that it is part of.
+    """
+    vectors = np.vstack([here, elsewhere])
+    cosines, is_here = vectors @ vectors.T, np.arange(len(vectors)) < len(here)
+    np.fill_diagonal(cosines, 0)
+
+    def nearness(is_member: np.ndarray) -> np.ndarray:
+        """x·m - m·m/2, which is 1/2 less half the squared distance, with both terms free of bias."""
+        with_members, others = cosines[:, is_member].sum(axis=1), is_member.sum() - is_member
+        within = with_members[is_member].sum() - 2 * with_members * is_member
+        return with_members / others.clip(1) - within / (others * (others - 1)).clip(1) / 2
+
+    is_own = nearness(is_here) > nearness(~is_here)
+    return is_own[is_here], is_own[~is_here]
+
+
+def prototype(vectors: np.ndarray) -> np.ndarray:
+    """The mean, at such a length that its product with another is the cosine of the true means."""
+    sums = vectors.sum(axis=0)
+    within = agreement(sums, len(vectors))
+    scaled = sums / len(vectors) / np.sqrt(within) if within > 0.01 else unit(sums)
+    return scaled.astype(np.float16).astype(np.float32)  # as it will be stored
+
+
+@dataclass
+class WordSenses:
+    """A word's senses so far. A number that it once had is never given again."""
+
+    numbers: list[int]
+    prototypes: list[np.ndarray]
+    last: int
+
+    def add(self, vector: np.ndarray) -> int:
+        self.last += 1
+        self.numbers.append(self.last)
+        self.prototypes.append(vector)
+        return self.last
+
+    def same_as(self, own: np.ndarray, rest: np.ndarray) -> int | None:
+        """The sense that is much nearer to `own` than the `rest` of the word's uses are."""
+        distances = 1 - np.array(self.prototypes) @ own
+        is_near = distances.min() <= _SAME_SENSE * max(1 - own @ rest, 0) + 1e-3
+        return self.numbers[distances.argmin()] if is_near else None
+
+    def nearest(self, vectors: np.ndarray, is_barred: np.ndarray | None = None) -> np.ndarray:
+        """`is_barred` is uses by senses. A use that is barred from all takes its nearest."""
+        cosines = vectors @ np.array(self.prototypes).T
+        return np.array(self.numbers)[
+            (cosines if is_barred is None else cosines - 9 * is_barred).argmax(axis=1)
+        ]
