@@ -10,6 +10,7 @@ import typer
 from sociolect.cli import inspect, start, work
 from sociolect.cli.bias import bias
 from sociolect.cli.evaluate_glossary import glossary
+from sociolect.cli.evaluate_senses import senses
 from sociolect.cli.evaluate_wsi import wsi
 from sociolect.cli.ingest import ingest
 from sociolect.cli.output import console, plain
@@ -32,9 +33,12 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
 for group, commands in _COMMANDS.items():
     for command in commands:
         app.command(rich_help_panel=group)(command)
-evaluate = typer.Typer(help="Score results against outside data.", no_args_is_help=True)
+evaluate = typer.Typer(
+    help="Score results against outside data, or meanings planted in yours.", no_args_is_help=True
+)
 app.add_typer(evaluate, name="evaluate", rich_help_panel="Look")
 evaluate.command()(glossary)
+evaluate.command()(senses)
 evaluate.command()(wsi)
 
 
