@@ -98,7 +98,7 @@ class Study:
 
     @explained()
     def word(self, word: str, period: str | None = None, community: str | None = None) -> dict[str, Any]:
-        """A word's senses, its scores by community, and a concordance."""
+        """A word's or phrase's senses, or why it has none; its scores by community; and a concordance."""
         from sociolect.read.results.word import look_up
 
         return look_up(self._results(period), word, community)

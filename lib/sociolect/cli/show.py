@@ -14,6 +14,7 @@ from sociolect.cli.options import (
     WarehouseOption,
 )
 from sociolect.cli.output import plain, print_json, print_line, print_table, warn_if_outdated
+from sociolect.cli.own_senses import print_own_senses
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,13 +45,14 @@ def show(
     findings = find(results, community, top)
     if as_json:
         return print_json(vars(findings))
-    print_findings(findings)
+    run = results.runs().get("senses")
+    print_findings(findings, has_senses=bool(run and run.status == "done"))
     if findings.words.empty and (words := results.runs().get("words")):
         for note in words.notes:
             print_line(f"\n{note}")
 
 
-def print_findings(found: "Findings") -> None:
+def print_findings(found: "Findings", has_senses: bool = True) -> None:
     _print_profile(found)
     if len(found.jargon):
         meaning = found.jargon.expansion.where(found.jargon.expansion.notna(), found.jargon.description)
@@ -59,15 +61,9 @@ def print_findings(found: "Findings") -> None:
     if len(found.words):
         print_line("\nOwn words, by NPMI", "bold")
         print_line(", ".join(f"{row.word} {row.npmi:.2f}" for row in found.words.itertuples()))
-    if len(found.senses):
-        senses = found.senses[["word", "npmi"]].assign(
-            here=found.senses.share.map("{:.0%}".format),
-            elsewhere=found.senses.share_elsewhere.map("{:.0%}".format),
-            sense=_short(found.senses.description, 44),
-            example=_short(found.senses.example, 64),
-        )
-        partial = " (partial: estimated from a sample of sentences)" if found.senses.partial.any() else ""
-        print_table(senses, f"Own senses, with the share of the word's users who mean it so{partial}")
+    if len(found.senses) or has_senses:
+        print_line("\nOwn senses: shared words that mean something else here", "bold")
+        print_own_senses(found.senses, "word")
     _print_bias(found)
     if len(found.trends):
         columns = ["kind", "term", "description", "before", "now", "q_value", "coverage", "coverage_before"]

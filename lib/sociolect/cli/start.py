@@ -51,6 +51,7 @@ def demo(
     from sociolect.demo.run import run_demo
     from sociolect.read.results import Results
     from sociolect.read.results.community import find
+    from sociolect.read.results.own_senses import is_lead
     from sociolect.warehouse.session import SMALL_JOB_JVM_OPTIONS
     from sociolect.warehouse.store import Warehouse
 
@@ -68,7 +69,8 @@ def demo(
     rows = [
         (name, "own words", words, found[name].jargon.term) for name, words in corpus.PLANTED_WORDS.items()
     ]
-    rows.append((keepers, "own sense", [word], found[keepers].senses.word[:3]))
+    senses = found[keepers].senses
+    rows.append((keepers, "own sense", [word], senses.word[~is_lead(senses)][:3]))
     leaning = found[corpus.BIASED_COMMUNITY].bias_words
     for side, words in corpus.PLANTED_BIAS.items():
         significant = leaning.word[(leaning.side == side) & leaning.significant.eq(True)]

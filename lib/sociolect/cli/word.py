@@ -13,15 +13,16 @@ from sociolect.cli.options import (
     WarehouseOption,
 )
 from sociolect.cli.output import console, plain, print_json, print_line, print_table, warn_if_outdated
+from sociolect.cli.own_senses import print_own_senses, quotation
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FAVOURING, _COMMUNITIES = 5, 15
+_OWN_SENSES, _FAVOURING, _COMMUNITIES = 5, 5, 15
 
 
 def word(
-    word: Annotated[str, Argument(help="One word, in any letter case.")],
+    word: Annotated[str, Argument(help="A word, or a phrase in quotes, in any letter case.")],
     community: Annotated[str | None, Option(help="Take the concordance from this community.")] = None,
     lines: Annotated[int, Option(min=0, help="How many lines of concordance to show.")] = 12,
     warehouse: WarehouseOption = DEFAULT_WAREHOUSE,
@@ -44,9 +45,19 @@ def word(
     print_line(
         f"{entry['word']}: {communities.users.sum():,} users in {len(communities):,} communities", "bold"
     )
-    print_line(f"Study {entry['study']}, period {entry['period']}. {entry['note']}".strip(), "dim")
+    print_line(f"Study {entry['study']}, period {entry['period']}.", "dim")
+    if entry["reason"]:
+        print_line(f"\n{entry['note']}")
+    elif entry["note"]:
+        print_line(entry["note"], "dim")
+    if entry["command"]:
+        print_line("To find its senses, watch it:")
+        console().print(plain(f"  {entry['command']}"), soft_wrap=True)  # a line break would spoil pasting
+    if entry["senses"] and len(entry["own_senses"]):
+        print_line("\nCommunities with their own sense of it", "bold")
+        print_own_senses(entry["own_senses"], "community", _OWN_SENSES)
     for sense in entry["senses"]:
-        _print_sense(sense)
+        _print_sense(sense, entry["word"])
     title = "Where it stands out" + (
         f" (the first {_COMMUNITIES})" if len(communities) > _COMMUNITIES else ""
     )
@@ -64,13 +75,15 @@ def _print_concordance(uses: "pd.DataFrame") -> None:
         output.print(start + plain(use.word, "bold") + plain(f" {use.right[:side]}"), no_wrap=True)
 
 
-def _print_sense(sense: dict[str, Any]) -> None:
+def _print_sense(sense: dict[str, Any], word: str) -> None:
     print_line(f"\nSense {sense['sense']}: {sense['description']}", "bold")
     if len(sense["substitutes"]):
         print_line(f"  Substitutes: {', '.join(sense['substitutes'])}")
     favouring: pd.DataFrame = sense["favoured_by"].head(_FAVOURING)
     if len(favouring):
-        listed = (f"{row.community} ({row.share:.0%})" for row in favouring.itertuples())
-        print_line(f"  Favoured by (share of the word's users there): {', '.join(listed)}")
+        listed = (
+            f"{row.community} ({row.share:.0%} of {row.sampled_users:,})" for row in favouring.itertuples()
+        )
+        print_line(f"  Favoured by (share of the users examined there): {', '.join(listed)}")
     for example in sense["examples"]:
-        print_line(f"  “{example['text']}”")
+        console().print(plain("  ") + quotation(example["text"], word))

@@ -6,6 +6,7 @@ from sociolect.core.table import Table
 from sociolect.read.report.study import Row, records
 from sociolect.read.results import Results
 from sociolect.read.results.community import find
+from sociolect.read.results.own_senses import for_reading
 from sociolect.stages.bias.tables import BIAS_CATEGORIES, BIAS_CLUSTERS, BIAS_WORDS, WEAT
 from sociolect.stages.social.tables import USER_TESTS
 
@@ -15,11 +16,12 @@ _ALPHA = 0.05
 
 
 def community_page(results: Results, name: str) -> dict[str, Any]:
-    found = find(results, name, GLOSSARY)
+    found = find(results, name, GLOSSARY, sense_scores=False)
 
     def rows(table: Table) -> list[Row]:
         return records(results.rows(table, community=name))
 
+    senses = records(found.senses)
     summaries, leaning = records(found.bias_summaries), records(found.bias_words)
     made = [summary for summary in summaries if summary["reason"] is None]
     details = {t: rows(t) for t in (BIAS_WORDS, BIAS_CLUSTERS, BIAS_CATEGORIES) if made}
@@ -31,7 +33,8 @@ def community_page(results: Results, name: str) -> dict[str, Any]:
             row | {"meaning": row["expansion"] or row["description"]} for row in records(found.jargon)
         ],
         "words": records(found.words.head(LISTED)),
-        "senses": records(found.senses.head(LISTED)),
+        "senses": [for_reading(row) for row in senses if row["significant"] is not False][:LISTED],
+        "sense_leads": [_lead(row) for row in senses if row["significant"] is False][:LISTED],
         "trends": _trends(records(found.trends)),
         "user_tests": [
             row | {"significant": row["p_holm"] < _ALPHA}
@@ -42,6 +45,14 @@ def community_page(results: Results, name: str) -> dict[str, Any]:
         "not_compared": [summary for summary in summaries if summary["reason"]],
         "weat": [row | {"significant": _holds(row)} for row in rows(WEAT) if row["reason"] is None],
     }
+
+
+def _lead(row: Row) -> Row:
+    """Without a sense there is nothing to have a share of, and the q-value is no more than a filler."""
+    if row["sense"] is not None:
+        return for_reading(row) | {"doubt": "Could be chance"}
+    doubt = "Topic, or too slight" if row["sampled_users"] else "Could be chance"
+    return for_reading(row) | dict.fromkeys(("share", "share_elsewhere", "q_value")) | {"doubt": doubt}
 
 
 def _trends(changes: list[Row]) -> Row | None:

@@ -21,11 +21,14 @@ NUMBERS: dict[str, Callable[[float], str]] = {
     "points": lambda value: f"{value:z.2%}".replace("-", "−"),
     "p": lambda value: "<0.001" if value < 0.001 else f"{value:.3f}",
 }
-_LONG = ("quote", "passage", "words", "note")
+_LONG = ("quote", "passage", "words", "note", "like")
 
 
 class Field(NamedTuple):
-    """`names` is a column, or the two ends of an interval. `kind` is in NUMBERS, or one of `_text`'s."""
+    """`names` is a column, or the two ends of an interval. `kind` is in NUMBERS, or one of `_text`'s.
+
+    The kind `share_of` takes a share, and the users on whom it rests.
+    """
 
     names: str
     label: str
@@ -34,7 +37,8 @@ class Field(NamedTuple):
 
     @property
     def style(self) -> str:
-        return "number" if self.kind in NUMBERS else self.kind
+        style = "number" if self.kind in NUMBERS or self.kind == "share_of" else self.kind
+        return style + " elsewhere" * self.names.split()[0].endswith("_elsewhere")
 
 
 @dataclass(frozen=True)
@@ -82,10 +86,13 @@ def _cell_writer(links: Links, field: Field, labelled: bool, is_first: bool) -> 
         values: list[Any] = [row.get(name) for name in names]
         if any(value is None for value in values):
             return f"{start}></{tag}>"
-        if field.kind not in NUMBERS:
+        if field.kind not in NUMBERS and field.kind != "share_of":
             return f"{start}>{_text(links, field.kind, values[0], row)}</{tag}>"
         exact = " ".join(f"{value:.12g}" for value in values)
-        shown = " to ".join(map(NUMBERS[field.kind], values))
+        if field.kind == "share_of":
+            shown = "{:.0%} of {:,.0f} users".format(*values)
+        else:
+            shown = " to ".join(map(NUMBERS[field.kind], values))
         return f'{start} data-n="{exact}">{escape(shown)}</{tag}>'
 
     return write
@@ -101,7 +108,7 @@ def _text(links: Links, kind: str, value: Any, row: Row) -> Markup:
             return links.community(value)
         case "quote":
             return passage(value, row.get("term") or row["word"])
-        case "passage":
+        case "passage" | "like":
             return passage(value)
         case "flag":
             return Markup("<b>yes</b>" if value else "no")

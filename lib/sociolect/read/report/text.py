@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
+from sociolect.read.results.marking import split_at
 from sociolect.text.cleaning import readable
 
 _LINES = files("sociolect.read.report").joinpath("sensitive.txt").read_text().splitlines()
@@ -33,15 +34,9 @@ def page_of(community: str) -> str:
 
 def passage(text: str, term: str = "") -> Markup:
     """A sentence or description, with the first use of `term` marked."""
-    text = readable(text)
-    shown, lower = escape(text), text.lower()
-    start = lower.find(term) if term and len(lower) == len(text) else -1
-    while start > 0 and lower[start - 1].isalnum():
-        start = lower.find(term, start + 1)
-    if start >= 0:
-        end = start + len(term)
-        shown = Markup(f"{escape(text[:start])}<mark>{escape(text[start:end])}</mark>{escape(text[end:])}")
-    return _folded(shown, "Offensive or explicit: show") if is_sensitive(text) else shown
+    before, use, after = split_at(text, term)
+    shown = Markup("{}<mark>{}</mark>{}").format(before, use, after) if use else escape(before)
+    return _folded(shown, "Offensive or explicit: show") if is_sensitive(before + use + after) else shown
 
 
 def _folded(content: Markup, summary: str) -> Markup:

@@ -5,13 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from sociolect.read.report.study import Row, Study, records
 from sociolect.read.report.text import is_sensitive, page_of
-from sociolect.read.results.word import favours
+from sociolect.read.results.marking import split_at
+from sociolect.read.results.own_senses import favouring, for_reading, is_lead, is_untested, own_senses
 from sociolect.stages.jargon.tables import JARGON
 from sociolect.stages.senses.tables import SENSE_COUNTS, SENSES, UNKNOWN, UNKNOWN_DESCRIPTION
 from sociolect.stages.words.tables import WORD_SCORES
-from sociolect.text.cleaning import PLACEHOLDERS, readable
+from sociolect.text.cleaning import PLACEHOLDERS
 
 COMMON_WORDS = 5000
 _WORDS_IN_A_FILE = 250
@@ -69,24 +72,52 @@ def _entries(study: Study, words: list[str], inventory: Any) -> dict[str, Row]:
     columns = ["community", "term", "rank", "expansion", "description", "example"]
     terms = study.rows(JARGON, columns, term=words, **scope).sort_values("rank", kind="stable")
     for row in records(terms.groupby("term").head(_COMMUNITIES)):
-        texts = _passage(row["expansion"] or row["description"]), _passage(row["example"])
+        texts = _passage(row["expansion"] or row["description"]), _passage(row["example"], row["term"])
         entries[row["term"]]["glossaries"].append([place[row["community"]], row["rank"], *texts])
 
-    for word, sense in _senses(study, words, inventory, place):
+    own = own_senses(study.results, study.rows, word=words, **scope)
+    for row in records(own[~is_lead(own)].groupby("word").head(_COMMUNITIES)):
+        entries[row["word"]]["ownSenses"].append(_own_sense(for_reading(row), place))
+    for row in records(own[is_lead(own)].groupby("word").head(_COMMUNITIES)):
+        entries[row["word"]]["leads"].append(place[row["community"]])
+    if is_untested(study.results):
+        for word in own.word:
+            entries[word]["untested"] = True
+    for word, sense in _senses(study, words, inventory, own, place):
         entries[word]["senses"].append(sense)
     return entries
 
 
+def _own_sense(row: Row, place: dict[str, int]) -> list[Any]:
+    """In the order of OWN_SENSE in words.js."""
+
+    def share(name: str, seen: str) -> list[float | None] | None:
+        return None if row[name] is None else [round(row[name], 3), row[seen]]
+
+    return [
+        place[row["community"]],
+        row["q_value"],
+        _passage(row["phrases"]),
+        _passage(row["description"]),
+        share("share", "sampled_users"),
+        _passage(row["used_like"]),
+        _passage(row["example"], row["word"]),
+        share("share_elsewhere", "sampled_elsewhere"),
+        _passage(row["used_like_elsewhere"]),
+        _passage(row["example_elsewhere"], row["word"]),
+        place.get(row["community_elsewhere"]),
+    ]
+
+
 def _senses(
-    study: Study, words: list[str], inventory: Any, place: dict[str, int]
+    study: Study, words: list[str], inventory: Any, own: pd.DataFrame, place: dict[str, int]
 ) -> Iterator[tuple[str, Row]]:
     """The senses in use in the period, with each word's unknown one last."""
-    columns = ["community", "word", "sense", "users", "share", "npmi", "sampled_users"]
+    columns = ["community", "word", "sense", "users", "share", "sampled_users"]
     uses = study.rows(SENSE_COUNTS, columns, inventory=inventory, word=words, community=study.communities)
     totals = uses.groupby(["word", "sense"]).users.sum().to_dict()
-    leading = uses[favours(uses)].sort_values("npmi", ascending=False, kind="stable")
     favoured = defaultdict(list)
-    for use in leading.groupby(["word", "sense"]).head(_COMMUNITIES).itertuples():
+    for use in favouring(uses, own).groupby(["word", "sense"]).head(_COMMUNITIES).itertuples():
         favoured[use.word, use.sense].append([place[use.community], round(use.share, 3), use.sampled_users])
 
     known = study.rows(SENSES, ["word", "sense", "description", "examples"], inventory=inventory, word=words)
@@ -101,17 +132,20 @@ def _senses(
             sense = {
                 "number": row["sense"],
                 "description": _passage(row["description"]),
-                "examples": [_passage(example["text"]) for example in examples],
+                "examples": [_passage(example["text"], row["word"]) for example in examples],
                 "users": round(totals[key]),
                 "favouredBy": favoured[key],
             }
             yield row["word"], sense
 
 
-def _passage(text: str | None) -> str | Row | None:
+def _passage(text: str | None, term: str = "") -> str | list[str] | Row | None:
+    """Text, or the three parts of one in which `term` is marked."""
     if not text:
         return None
-    return {"folded": readable(text)} if is_sensitive(text) else readable(text)
+    before, use, after = split_at(text, term)
+    shown = [before, use, after] if use else before
+    return {"folded": shown} if is_sensitive(text) else shown
 
 
 def _json(value: Any) -> str:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sociolect.read.results import Results
+from sociolect.read.results.own_senses import own_senses, with_scores
 from sociolect.stages.bias.tables import BIAS_SUMMARIES, BIAS_WORDS
 from sociolect.stages.corpus.tables import COMMUNITIES
 from sociolect.stages.jargon.tables import JARGON
-from sociolect.stages.senses.tables import SENSE_SCORES
 from sociolect.stages.social.tables import COMMUNITY_NEIGHBOURS, COMMUNITY_PROFILES
 from sociolect.stages.trends.tables import TRENDS
 from sociolect.stages.words.tables import WORD_SCORES
@@ -15,11 +15,6 @@ from sociolect.text.cleaning import PLACEHOLDERS
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# Sense NPMI is also high for a word that is merely frequent here. A sense is the community's own when it
-# takes this much more of the word's users than elsewhere, as seen in at least so many of them.
-_OWN_SENSE_MARGIN = 0.25
-_OWN_SENSE_USERS = 5
 
 
 @dataclass(frozen=True)
@@ -39,16 +34,14 @@ class Findings:
     trends: "pd.DataFrame"
 
 
-def find(results: Results, typed_name: str, top: int) -> Findings:
+def find(results: Results, typed_name: str, top: int, *, sense_scores: bool = True) -> Findings:
+    """Without `sense_scores`, own senses lack their NPMI, and two large tables stay unread."""
     name = results.community(typed_name)
     profile = results.rows(COMMUNITIES, community=name).drop(columns="reason")
     profile = profile.merge(results.rows(COMMUNITY_PROFILES, community=name), "left").astype(object)
     words = results.rows(WORD_SCORES, community=name)
     words = words[(words.npmi > 0) & ~words.word.isin(PLACEHOLDERS)]
-    senses = results.rows(SENSE_SCORES, community=name)
-    is_own = (senses.share - senses.share_elsewhere >= _OWN_SENSE_MARGIN) & (senses.npmi > 0)
-    is_word = senses.word.map(lambda word: any(map(str.isalpha, word))).astype(bool)  # not punctuation
-    senses = senses[is_own & is_word & (senses.sampled_users >= _OWN_SENSE_USERS)]
+    senses = own_senses(results, community=name).head(top)
     leaning = results.rows(BIAS_WORDS, community=name)
     leaning = leaning.sort_values(["significant", "rank"], ascending=[False, True])
     trends = results.rows(TRENDS, community=name, significant=True)
@@ -60,7 +53,7 @@ def find(results: Results, typed_name: str, top: int) -> Findings:
         neighbours=results.rows(COMMUNITY_NEIGHBOURS, community=name).sort_values("rank").head(5),
         jargon=results.rows(JARGON, community=name).sort_values("rank").head(top),
         words=words.sort_values(["npmi", "word"], ascending=[False, True]).head(top),
-        senses=senses.sort_values(["npmi", "word"], ascending=[False, True]).head(top),
+        senses=with_scores(results, senses) if sense_scores else senses,
         bias_summaries=results.rows(BIAS_SUMMARIES, community=name).sort_values("comparison"),
         bias_words=leaning.groupby(["comparison", "side"]).head(top),
         trends=trends.sort_values(["q_value", "term"]).groupby("kind").head(top),

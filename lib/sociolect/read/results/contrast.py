@@ -78,7 +78,8 @@ def differing_senses(scores: pd.DataFrame, one: str, other: str) -> pd.DataFrame
     """Shared words whose commonest sense, a clear majority in each community, is not the same."""
     share, seen = scores.share.astype(float), scores.sampled_users.astype(float)
     clear = scores.assign(margin=share - 2 * np.sqrt(0.25 / seen.clip(lower=1)))
-    clear = clear[(clear.margin > 0.5) & (seen >= _MIN_SENSE_USERS)]
+    clear = clear[(clear.margin > 0.5) & (seen >= _MIN_SENSE_USERS) & clear.sense.notna()]
+    clear = clear.astype({"sense": int})
     clear = clear.assign(example=clear.example.map(readable, na_action="ignore"))
     sides = (clear[clear.community == name] for name in (one, other))
     both = pd.merge(*sides, on="word", suffixes=("", "_other"))

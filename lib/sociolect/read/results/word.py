@@ -1,34 +1,29 @@
-"""All that a study knows of one word."""
+"""All that a study knows of one word or phrase."""
 
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from sociolect.core.errors import SociolectError
 from sociolect.read.results import Results
-from sociolect.read.results.concordance import concordance
+from sociolect.read.results.concordance import concordance, phrase_users
+from sociolect.read.results.no_senses import why_no_senses
+from sociolect.read.results.own_senses import favouring, own_senses
+from sociolect.read.results.rerun import watch_command
 from sociolect.stages.corpus.tables import COMMUNITIES
 from sociolect.stages.senses.tables import SENSE_COUNTS, SENSE_SCORES, SENSES, UNKNOWN, UNKNOWN_DESCRIPTION
 from sociolect.stages.words.tables import WORD_COUNTS, WORD_SCORES
 from sociolect.text.cleaning import readable
-from sociolect.text.words import tokenise
+from sociolect.text.terms import as_term
 
 _QUOTED = 3  # communities
-_FEWEST_USERS = 3  # whose sentences were encoded, for a community to be said to favour a sense
 
 
 def look_up(results: Results, typed: str, community: str | None = None, lines: int = 12) -> dict[str, Any]:
     """The concordance is from `community`, or else from those where the word stands out most."""
-    words = tokenise(pa.array([typed])).to_lists().to_pylist()[0]
-    if len(words) != 1:
-        raise SociolectError(f"Give one word. {typed!r} counts as {len(words)}: {' '.join(words)}")
-    (word,) = words
-    used = results.rows(WORD_COUNTS, ["community", "users"], word=word)
-    if used.empty:
-        nearest = _nearest_words(results, word)
-        hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
-        raise SociolectError(f"Nobody in the sample of the study {results.study} uses {word!r}.{hint}")
+    if not (word := as_term(typed)):
+        raise SociolectError("Give a word or a phrase.")
+    used = _users(results, word)
     scores = results.rows(WORD_SCORES, ["community", "npmi", "log_odds_z"], word=word)
     by_sense = results.rows(SENSE_SCORES, ["community", "sense", "npmi", "npmi_se", "partial"], word=word)
     renamed = by_sense.drop(columns="partial").rename(
@@ -41,12 +36,14 @@ def look_up(results: Results, typed: str, community: str | None = None, lines: i
     )
     counts = results.rows(SENSE_COUNTS, word=word)
     inventory = int(counts.inventory.iloc[0]) if len(counts) else None
+    own = own_senses(results, word=word)
+    note, reason, command = "", None, None
     if inventory is None:
-        note = (
-            "It has no senses: it is too rare or too local, a budget left it out, or that stage has not run."
-        )
-    else:
-        note = "Senses were counted in a sample of its uses." if by_sense.partial.any() else ""
+        reason = why_no_senses(results, word)
+        note = f"It has no senses: {reason.text}."
+        command = watch_command(results, word) if reason.can_be_helped else None
+    elif by_sense.partial.any() or (counts.users_se > 0).any():
+        note = "Senses were counted in a sample of its uses."
     quoted = [results.community(community)] if community else list(communities.community[:_QUOTED])
     return {
         "word": word,
@@ -54,15 +51,30 @@ def look_up(results: Results, typed: str, community: str | None = None, lines: i
         "period": results.period,
         "inventory": inventory,
         "note": note,
-        "senses": _senses(results, word, inventory, counts) if inventory else [],
+        "reason": reason.name if reason else None,
+        "command": command,
+        "own_senses": own,
+        "senses": _senses(results, word, inventory, counts, own) if inventory else [],
         "communities": communities,
         "concordance": concordance(results, word, quoted, lines),
     }
 
 
-def favours(counts: pd.DataFrame) -> pd.Series:
-    """For rows of sense_counts: whether the community favours the sense, on enough evidence to say so."""
-    return (counts.npmi > 0) & (counts.share * counts.sampled_users >= _FEWEST_USERS - 0.5)
+def _users(results: Results, term: str) -> pd.DataFrame:
+    """community and users, or an error if nobody uses it."""
+    if "words" not in results.runs():
+        raise SociolectError(f"The study {results.study} has no word counts. Run `sociolect run`.")
+    is_phrase = " " in term
+    used = (
+        phrase_users(results, term)
+        if is_phrase
+        else results.rows(WORD_COUNTS, ["community", "users"], word=term)
+    )
+    if used.empty:
+        nearest = [] if is_phrase else _nearest_words(results, term)
+        hint = f" Did you mean {' or '.join(nearest)}?" if nearest else ""
+        raise SociolectError(f"Nobody in the sample of the study {results.study} uses {term!r}.{hint}")
+    return used
 
 
 def _nearest_words(results: Results, word: str) -> list[str]:
@@ -79,18 +91,19 @@ def _nearest_words(results: Results, word: str) -> list[str]:
     )
 
 
-def _senses(results: Results, word: str, inventory: int, counts: pd.DataFrame) -> list[dict[str, Any]]:
+def _senses(
+    results: Results, word: str, inventory: int, counts: pd.DataFrame, own: pd.DataFrame
+) -> list[dict[str, Any]]:
     """The senses in use in the period, with the unknown one last."""
     columns = ["sense", "description", "substitutes", "context_words", "examples"]
     known = (
         results.rows(SENSES, columns, inventory=inventory, word=word).sort_values("sense").to_dict("records")
     )
     unknown: dict[str, Any] = dict(zip(columns, (UNKNOWN, UNKNOWN_DESCRIPTION, [], [], []), strict=True))
-    senses = []
+    favoured, senses = favouring(counts, own), []
+    figures = ["community", "users", "users_se", "share", "share_elsewhere", "sampled_users", "npmi"]
     for sense in (*known, unknown):
-        uses = counts[counts.sense == sense["sense"]].sort_values(
-            ["npmi", "community"], ascending=[False, True]
-        )
+        uses = counts[counts.sense == sense["sense"]]
         if uses.empty:
             continue
         senses.append(
@@ -98,7 +111,7 @@ def _senses(results: Results, word: str, inventory: int, counts: pd.DataFrame) -
             | {
                 "examples": [{"id": e["id"], "text": readable(e["text"])} for e in sense["examples"]],
                 "users": float(uses.users.sum()),
-                "favoured_by": uses.loc[favours(uses), ["community", "users", "users_se", "share", "npmi"]],
+                "favoured_by": favoured.loc[favoured.sense == sense["sense"], figures],
             }
         )
     return senses

@@ -12,7 +12,10 @@ const whole = (number) => number.toLocaleString("en");
 
 function normalised(text) {
   const plain = text.trim().toLowerCase().replace(/\s+/g, " ");
-  return places.has(plain) ? plain : plain.normalize("NFD").replace(/\p{Mn}/gu, "");
+  if (places.has(plain)) return plain;
+  const bare = plain.normalize("NFD").replace(/\p{Mn}/gu, "");
+  const spaced = bare.replace(/[\p{P}$+<=>^`|~]/gu, " $& ").trim().replace(/ +/g, " "); // as a watched phrase is stored
+  return !places.has(bare) && places.has(spaced) ? spaced : bare;
 }
 
 function suggest(text) {
@@ -36,29 +39,39 @@ function loadEntry(place) {
   });
 }
 
+// Text, or the three parts of one whose middle is marked. Either may be folded.
 function passage(text) {
+  if (Array.isArray(text)) return [text[0], element("mark", {}, text[1]), text[2]];
   if (!text?.folded) return text;
-  return element("details", { class: "fold" }, element("summary", {}, "Offensive or explicit: show"), text.folded);
+  const summary = element("summary", {}, "Offensive or explicit: show");
+  return element("details", { class: "fold" }, summary, passage(text.folded));
+}
+
+function communityLink(place) {
+  const [name, href] = sociolect.communities[place];
+  return element("a", { href }, name);
 }
 
 // Each column is [name in the CSV, label, kind]. The first holds a community's place in the index.
-function sheet(caption, columns, rows) {
+function sheet(caption, columns, rows, layout = "") {
   const formats = {
     count: whole,
     score: (value) => value.toFixed(3).replace("-", "−"),
     percent: (value) => [`${Math.round(value * 100)}%`, element("meter", { value, "aria-hidden": true })],
+    p: (value) => (value < 0.001 ? "<0.001" : value.toFixed(3)),
+    shareOf: ([share, users]) => `${Math.round(share * 100)}%${users === null ? "" : ` of ${whole(users)} users`}`,
   };
+  const styleOf = (name, kind) => (formats[kind] ? "number" : kind) + (name.includes("_elsewhere") ? " elsewhere" : "");
   const kept = columns
-    .map(([name, label, kind], at) => ({ name, label, kind, at, style: formats[kind] ? "number" : kind }))
+    .map(([name, label, kind], at) => ({ name, label, kind, at, style: styleOf(name, kind) }))
     .filter(({ at }) => rows.some((row) => row[at] !== null));
-  const cell = (value, { label, kind, style }) => {
-    if (kind === "community") {
-      const [name, href] = sociolect.communities[value];
-      return element("th", { scope: "row" }, element("a", { href }, name));
-    }
+  const cell = (value, { at, label, kind, style }) => {
+    if (at === 0) return element("th", { scope: "row" }, communityLink(value));
     const attributes = { class: style, "data-label": label };
+    if (value === null) return element("td", attributes);
+    if (kind === "community") return element("td", attributes, communityLink(value));
     if (!formats[kind]) return element("td", attributes, passage(value));
-    return element("td", { ...attributes, "data-n": value }, formats[kind](value));
+    return element("td", { ...attributes, "data-n": [value].flat().join(" ") }, formats[kind](value));
   };
   const header = ({ name, label, style }) => element("th", { scope: "col", class: style, "data-names": name }, label);
   const line = (row) => element("tr", {}, kept.map((column) => cell(row[column.at], column)));
@@ -71,7 +84,7 @@ function sheet(caption, columns, rows) {
   const isLong = kept.some(({ kind }) => kind === "quote" || kind === "passage");
   const made = element(
     "div",
-    { class: isLong ? "sheet cards" : "sheet brief", "data-shown": 5 },
+    { class: isLong ? `sheet cards ${layout}` : "sheet brief", "data-shown": 5 },
     element("div", { class: "bar" }, element("span", { class: "caption" }, caption)),
     element("div", { class: "scroll", role: "group", "aria-label": caption, tabindex: 0 }, table),
   );
@@ -80,10 +93,28 @@ function sheet(caption, columns, rows) {
 }
 
 const COMMUNITY = ["community", "Community", "community"];
+const OWN_SENSE = [
+  COMMUNITY,
+  ["q_value", "q", "p"],
+  ["phrases", "Phrases", "passage"],
+  ["description", "Sense", "passage"],
+  ["share sampled_users", "Here", "shareOf"],
+  ["used_like", "Used like", "like"],
+  ["example", "Example", "quote"],
+  ["share_elsewhere sampled_elsewhere", "Elsewhere", "shareOf"],
+  ["used_like_elsewhere", "Elsewhere like", "like"],
+  ["example_elsewhere", "Example elsewhere", "quote"],
+  ["community_elsewhere", "From", "community"],
+];
+
+function leadsLine(leads) {
+  const links = leads.flatMap((place) => [", ", communityLink(place)]).slice(1);
+  return element("p", { class: "small" }, "Leads that may be chance, or a mere matter of topic: ", links, ".");
+}
 
 function senseCard({ number, description, examples, users, favouredBy }) {
   const name = number ? `Sense ${number}` : "Other uses";
-  const columns = [COMMUNITY, ["share", "Mean it so", "percent"], ["sampled_users", "Users seen", "count"]];
+  const columns = [COMMUNITY, ["share", "Mean it so", "percent"], ["sampled_users", "Users examined", "count"]];
   return element(
     "article",
     { class: "sense" },
@@ -100,16 +131,20 @@ function senseCard({ number, description, examples, users, favouredBy }) {
   );
 }
 
-function describe({ senses = [], glossaries, scores, scoredIn }) {
+function describe({ senses = [], ownSenses, untested, leads, glossaries, scores, scoredIn }) {
   const glossary = [COMMUNITY, ["rank", "Rank", "count"], ["meaning", "Meaning", "passage"], ["example", "Example", "quote"]];
   const specific = [COMMUNITY, ["users", "Users", "count"], ["npmi", "NPMI", "score"]];
   const frequency = scores
     ? `It is frequent enough to score in ${whole(scoredIn)} of ${whole(sociolect.communities.length)} communities. ` +
       "An NPMI above 0 means commoner there than in all of them together."
     : "It has no score as a single, frequent word.";
+  const own = `Communities with their own sense of it${untested ? " (untested: from an earlier release)" : ""}`;
+  const command = element("code", {}, "sociolect word");
   return [
+    ownSenses ? sheet(own, OWN_SENSE, ownSenses, "pairs") : null,
+    leads ? leadsLine(leads) : null,
     ...senses.map(senseCard),
-    senses.length ? null : element("p", { class: "small" }, "No senses were counted for it."),
+    senses.length ? null : element("p", { class: "small" }, "It has no senses. ", command, " says why, and how to find them."),
     glossaries ? sheet("In the glossaries", glossary, glossaries) : null,
     scores ? sheet("Where it is most specific", specific, scores) : null,
     element("p", { class: "small" }, frequency),
