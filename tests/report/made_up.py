@@ -23,12 +23,30 @@ EXPLICIT = f"What a fucking {QUOTED} loaf"
 ODD_NAME = '../<i>odd</i> & "é"'
 NAMES = ("bakers", "sailors", ODD_NAME)
 _GLOSSARY = [("levain", SCRIPT), ("crumb", FORMULA), ("loaf", EXPLICIT), ("twat", None), ("1e5", None)]
+_UNEXAMINED = {"share": 1.0, "share_elsewhere": 1.0, "sampled_users": 0}
 _SIDES = {"female": ("kind", "calm", "slutty"), "male": ("loud", "tall", "<b>")}
 
 
-def make(folder, names=NAMES, *, ran=None, failed=(), terms=30, shuffle=None, settings=None, period="all"):
-    """Results for the stages that `ran`, by default all. `shuffle` seeds the order of the rows."""
-    warehouse, rows = Warehouse(folder), _rows(names, terms)
+def make(
+    folder,
+    names=NAMES,
+    *,
+    ran=None,
+    failed=(),
+    terms=30,
+    shuffle=None,
+    settings=None,
+    period="all",
+    tables=None,
+    is_released=False,
+):
+    """Results for the stages that `ran`, by default all. `shuffle` seeds the order of the rows.
+
+    `tables` has rows to use in place of the usual ones. `is_released` leaves it as 0.3.0 did.
+    """
+    warehouse, rows = Warehouse(folder), _rows(names, terms) | (tables or {})
+    if is_released:
+        rows["own_senses"] = []
     stages = [
         stage
         for stage in STAGES
@@ -48,6 +66,8 @@ def make(folder, names=NAMES, *, ran=None, failed=(), terms=30, shuffle=None, se
         )
         run.outputs = {"communities": dict.fromkeys(names, 1)}
         run.outputs, run.counts, run.seconds = planner.outputs(step, plan, run), {"inventory": 2}, 2.0
+        if is_released:
+            run.outputs["rows"].pop("own_senses", None)
         run.notes = [f"2 communities are not in {settings.social.metadata}."] * (name == "social")
         run.status, run.started_at = "done", datetime(2024, 5, 6, tzinfo=UTC)
         planner.store(run)
@@ -130,7 +150,13 @@ def _rows(names, terms):
             share_elsewhere=0.1 + 0.7 * (place > 0),
             partial=False,
         )
+        add("sense_scores", **own, inventory=2, word="the", npmi=0.01, partial=False, **_UNEXAMINED)
+        for word in ("starter", "the", "oven", "red", "pill"):
+            add("word_counts", **own, word=word, users=50, top_share=0.01)
+        for position, text in enumerate(("My Starter rose.", "Take the Red  Pill.", "A bored pillow."), 1):
+            add("sample", **own, id=f"{place}-{position}", position=position, text=text)
         _add_bias(add, name, is_significant=place != 1)
+    _add_own_senses(add)
 
     changes = (
         ("emerging", "discard", 40, 900),
@@ -153,6 +179,7 @@ def _rows(names, terms):
             word="starter",
             sense=sense,
             description=description,
+            substitutes=[],
             examples=examples,
         )
     add("topic_means", topic="Hobbies", communities=len(names), distinctiveness=0.05, low=0.04, high=0.06)
@@ -177,6 +204,37 @@ def _rows(names, terms):
             high=p / 50 - 0.005,
         )
     return rows
+
+
+def _add_own_senses(add):
+    """Two findings and two leads of bakers, and a lead of sailors. `red pill` has lost its examples."""
+    seen = {"inventory": 2, "users": 40.0, "sampled_users": 32, "sampled_elsewhere": 30}
+    finding = seen | {"community": "bakers", "sense": 1, "share": 0.75, "share_elsewhere": 0.1}
+    add(
+        "own_senses",
+        **finding,
+        word="starter",
+        rank=1,
+        q_value=0.0002,
+        significant=True,
+        description="like yeast",
+        phrases=["sourdough starter", "xxnum g starter"],
+        used_like=["levain", "<u>culture</u>"],
+        used_like_elsewhere=["motor"],
+        examples=[{"id": QUOTED, "text": f"Restarters say my {QUOTED} Starter rose xxnum cm.\x1b[2J"}],
+        examples_elsewhere=[{"id": QUOTED, "text": f"{FORMULA} starter", "community": "sailors"}],
+    )
+    lists = ("phrases", "used_like", "used_like_elsewhere", "examples", "examples_elsewhere")
+    empty = {name: [] for name in lists}
+    described = {"word": "red pill", "description": "near matrix"}
+    add("own_senses", **finding, **empty, **described, rank=2, q_value=0.01, significant=True)
+    add("senses", **described, inventory=2, sense=1, substitutes=[], examples=[])
+    counted = {"sense": 1, "users": 9.0, "share": 0.9, "sampled_users": 9}
+    add("sense_counts", **counted, inventory=2, community="bakers", word="red pill", npmi=0.3)
+    add("own_senses", **finding, **empty, word="proof", rank=3, q_value=0.4, significant=False)
+    slight = seen | empty | {"q_value": 1.0, "significant": False}
+    add("own_senses", **slight, community="bakers", word="oven", rank=4)
+    add("own_senses", **slight, community="sailors", word="starter", rank=1)
 
 
 def _add_bias(add, name, is_significant):

@@ -45,6 +45,12 @@ def downloaded(page, button):
     return download.value.path()
 
 
+def exported(page, section):
+    path = downloaded(page, page.locator(section).get_by_role("button", name="Export as CSV").first)
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def test_from_the_overview_to_a_community_a_word_and_back(visit):
     page = visit("index.html")
     page.locator("#communities").get_by_role("link", name="bakers").click()
@@ -57,7 +63,7 @@ def test_from_the_overview_to_a_community_a_word_and_back(visit):
     expect(senses.last).to_contain_text("No community clearly favours it")
     senses.nth(1).get_by_role("link", name=ODD_NAME).click()
     expect(page.locator("h1")).to_have_text(f"r/{ODD_NAME}")
-    expect(page.locator("#senses")).to_contain_text("none clearly has a sense of its own")
+    expect(page.locator("#senses")).to_contain_text("No shared word clearly has a sense of its own")
     page.get_by_role("link", name="How it was made").click()
     expect(page.locator("#left-out")).to_contain_text("too few comments")
 
@@ -99,20 +105,45 @@ def test_tables_sort_filter_and_unfold(visit):
     expect(terms).to_have_text(["term2", "term20", "term21", "term22", "term23", "term24"])
 
 
+@pytest.mark.parametrize(("address", "section"), [(BAKERS, "#senses"), ("words.html#starter", "#entry")])
+def test_an_own_sense_sets_here_beside_elsewhere(visit, address, section):
+    page = visit(address)
+    sense = page.locator(f"{section} .pairs tbody tr").first
+    expect(sense.locator("mark")).to_have_text(["Starter", "starter"])
+    shown = [
+        "“sourdough starter”, “# g starter”",
+        "75% of 32 users",
+        "<u>culture</u>",
+        "10% of 30 users",
+        "motor",
+    ]
+    expect(sense.locator("td")).to_contain_text(shown)
+    here, elsewhere = (quote.bounding_box() for quote in sense.locator(".quote").all())
+    assert (here["y"], here["x"] + here["width"] < elsewhere["x"]) == (elsewhere["y"], True)
+    row = exported(page, section)[0]
+    figures = ("share", "sampled_users", "share_elsewhere", "sampled_elsewhere", "community_elsewhere")
+    assert [row[name] for name in figures] == ["0.75", "32", "0.1", "30", "sailors"]
+    assert row["example_elsewhere"].startswith("'=HYPERLINK")
+
+
+def test_leads_stay_apart_from_findings(visit):
+    page = visit(BAKERS)
+    expect(page.locator("#senses tbody th:visible")).to_have_text(["starter", "red pill"])
+    page.get_by_text("Show the leads that are not significant").click()
+    expect(page.locator("#senses tr.weak")).to_contain_text(["Could be chance", "Topic, or too slight"])
+    page = visit("words.html#starter")
+    expect(page.locator("#entry")).to_contain_text("mere matter of topic: sailors.")
+    expect(page.locator(".pairs tbody th")).to_have_text(["bakers"])
+
+
 def test_exported_text_is_no_formula_and_numbers_are_exact(visit):
     page = visit(BAKERS)
-
-    def exported(section):
-        path = downloaded(page, page.locator(section).get_by_role("button", name="Export as CSV").first)
-        with open(path, encoding="utf-8-sig", newline="") as file:
-            return list(csv.DictReader(file))
-
-    rows = exported("#glossary")
+    rows = exported(page, "#glossary")
     assert len(rows) == 30
     assert [row["example"] for row in rows[:3]] == [SCRIPT, "'" + FORMULA.replace(";+", ";'+"), EXPLICIT]
     assert [row["term"] for row in rows[3:5]] == ["twat", "'1e5"]
     assert float(rows[2]["ratio"]) == pytest.approx(40 / 3)
-    assert [float(row["bias_low"]) for row in exported("#bias")[:2]] == pytest.approx([0.08, -0.02])
+    assert [float(row["bias_low"]) for row in exported(page, "#bias")[:2]] == pytest.approx([0.08, -0.02])
 
 
 def test_a_figure_exports_as_svg_that_stands_alone(visit):

@@ -52,7 +52,7 @@ def test_tables_that_grow_with_the_corpus_are_not_loaded(made_up_results, tmp_pa
     )
     write_report(made_up_results, tmp_path)
     assert "jargon" in read
-    assert not read & {"comments", "sample", "word_counts", "boilerplate"}
+    assert not read & {"comments", "sample", "word_counts", "boilerplate", "context_sums"}
 
 
 def test_the_form_without_text_replaces_every_quotation(made_up_results, tmp_path, capsys):
