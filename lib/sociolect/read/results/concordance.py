@@ -8,9 +8,8 @@ from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.text.cleaning import readable
 
 _CONTEXT = 60  # characters on each side
-_HAS_PHRASE = (
-    "regexp_extract(lower(text), :term, 0) <> ''"  # DuckDB and Spark share no other test of a pattern
-)
+_HAS_WORD = "contains(lower(text), :term)"  # quick, but it also finds the word inside others
+_HAS_PHRASE = "regexp_extract(lower(text), :term, 0) <> ''"  # as both DuckDB and Spark can test a pattern
 
 
 def concordance(results: Results, word: str, communities: list[str], lines: int) -> pd.DataFrame:
@@ -19,10 +18,7 @@ def concordance(results: Results, word: str, communities: list[str], lines: int)
     The sample is in random order, so its first comments with the word are a fair draw of them.
     """
     pattern = term_pattern(word)
-    # For a word, a quicker test, which also finds it inside others.
-    has_term, term = (
-        (_HAS_PHRASE, sql_pattern(word)) if " " in word else ("contains(lower(text), :term)", word)
-    )
+    has_term, term = (_HAS_PHRASE, sql_pattern(word)) if " " in word else (_HAS_WORD, word)
     rows: list[tuple[str, ...]] = []
     names = {f"community{number}": name for number, name in enumerate(communities)}
     query = f"""SELECT community, id, text FROM sample
