@@ -77,7 +77,9 @@ def test_word_gives_own_senses_and_takes_a_watched_phrase(store):
 
 def test_a_word_that_was_not_examined_has_no_sense(store):
     assert {row["sense"] for row in sociolect(store, "word", "the", "--json")["communities"]} == {None}
-    senses = sociolect(store, "show", "bakers", "--against", "sailors", "--json")["senses"]
+    against = sociolect(store, "show", "bakers", "--against", "sailors", "--json")
+    assert against["own_senses"] == {"bakers": ["starter", "red pill"], "sailors": []}
+    senses = against["senses"]
     assert [repr((row["word"], row["sense"], row["sense_other"])) for row in senses] == ["('starter', 1, 2)"]
     slight = {
         "word": "oven",
@@ -116,7 +118,7 @@ def test_the_report_lists_them_where_the_table_was_never_made(tmp_path):
     assert "Untested." in page.read_text("utf-8")
 
 
-def favoured(shares, own=(), sampled=30):
+def favoured(shares, own=(), sampled=30, significant=True):
     """Of communities with 100 users each of a word with two senses, those that favour the first."""
     rows = [
         {"community": name, "word": "w", "sense": sense, "share": part, "users": 100 * part}
@@ -124,8 +126,8 @@ def favoured(shares, own=(), sampled=30):
         for sense, part in ((1, share), (2, 1 - share))
         if part
     ]
-    significant = pd.DataFrame({"community": list(own), "word": "w", "sense": 1, "significant": True})
-    found = favouring(pd.DataFrame(rows).assign(sampled_users=sampled), significant)
+    tested = pd.DataFrame({"community": list(own), "word": "w", "sense": 1, "significant": significant})
+    found = favouring(pd.DataFrame(rows).assign(sampled_users=sampled), tested)
     return list(found.community[found.sense == 1])
 
 
@@ -136,6 +138,7 @@ def test_favoured_by_takes_a_clear_majority_or_a_significant_own_sense():
     assert favoured({"a": 0.97, "b": 0.95}, sampled=5000) == []
     assert favoured({"a": 0.8, "b": 0.6}, sampled=6) == []
     assert favoured({"a": 1.0, "b": 0.0}, own="a", sampled=4) == []
+    assert favoured({"a": 1.0, "b": 0.0}, own="a", significant=False) == []
     assert favoured({"a": 1.0}) == []
 
 

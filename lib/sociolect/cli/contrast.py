@@ -30,7 +30,8 @@ def print_contrast(results: "Results", one: str, other: str, as_json: bool) -> N
     if len(senses := found["senses"]):
         headings = {"example": f"in {one}", "example_other": f"in {other}"}
         print_table(senses[["word", *headings]].rename(columns=headings), "The same word, another sense")
-    lists = {f"Jargon of {name} only": terms for name, terms in found["jargon"].items()}
+    lists = {f"Own senses of {name} only": words for name, words in found["own_senses"].items()}
+    lists |= {f"Jargon of {name} only": terms for name, terms in found["jargon"].items()}
     for title, terms in (lists | {"Jargon of both": found["shared_jargon"]}).items():
         if terms:
             print_line(f"\n{title}", "bold")

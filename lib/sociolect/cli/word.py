@@ -42,9 +42,8 @@ def word(
     if as_json:
         return print_json(entry)
     communities = entry["communities"]
-    print_line(
-        f"{entry['word']}: {communities.users.sum():,} users in {len(communities):,} communities", "bold"
-    )
+    users, spread = _counted(communities.users.sum(), "user"), _counted(len(communities), "community")
+    print_line(f"{entry['word']}: {users} in {spread}", "bold")
     print_line(f"Study {entry['study']}, period {entry['period']}.", "dim")
     if entry["reason"]:
         print_line(f"\n{entry['note']}")
@@ -66,6 +65,11 @@ def word(
         _print_concordance(entry["concordance"])
 
 
+def _counted(count: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
+
+
 def _print_concordance(uses: "pd.DataFrame") -> None:
     print_line("\nConcordance", "bold")
     output, names = console(), uses.community.str.len().max()
@@ -78,7 +82,7 @@ def _print_concordance(uses: "pd.DataFrame") -> None:
 def _print_sense(sense: dict[str, Any], word: str) -> None:
     print_line(f"\nSense {sense['sense']}: {sense['description']}", "bold")
     if len(sense["substitutes"]):
-        print_line(f"  Substitutes: {', '.join(sense['substitutes'])}")
+        print_line(f"  Used like: {', '.join(sense['substitutes'])}")
     favouring: pd.DataFrame = sense["favoured_by"].head(_FAVOURING)
     if len(favouring):
         listed = (

@@ -8,6 +8,7 @@ import pandas as pd
 
 from sociolect.core.errors import SociolectError
 from sociolect.read.results import Results
+from sociolect.read.results.own_senses import is_lead, own_senses
 from sociolect.stages.jargon.tables import JARGON
 from sociolect.stages.senses.tables import SENSE_SCORES
 from sociolect.stages.social.tables import ATTRIBUTES, COMMUNITY_NEIGHBOURS, COMMUNITY_PROFILES, MEASURES
@@ -31,6 +32,8 @@ def contrast(results: Results, one: str, other: str) -> dict[str, Any]:
         ["rank", "term"]
     )
     is_shared = jargon.term.duplicated(keep=False)
+    own = own_senses(results, community=[*names])
+    own = own[~is_lead(own)].drop_duplicates(["word", "sense"], keep=False)
     figures = [*MEASURES, "distinctiveness_low", "distinctiveness_high", *ATTRIBUTES]
     profiles = results.rows(COMMUNITY_PROFILES, ["community", *figures], community=[*names])
     pairs = results.rows(COMMUNITY_NEIGHBOURS, community=[*names], neighbour=[*names])
@@ -40,6 +43,8 @@ def contrast(results: Results, one: str, other: str) -> dict[str, Any]:
         "profiles": profiles.sort_values("community", ascending=one < other),
         "words": {a: separating_words(users[a], users[b]) for a, b in (names, (other, one))},
         "senses": differing_senses(results.rows(SENSE_SCORES, community=[*names]), one, other),
+        # By contrast, few words are examined in both communities, so `senses` alone would often be empty.
+        "own_senses": {name: list(own.word[own.community == name][:_SHOWN]) for name in names},
         "jargon": {
             name: list(jargon.term[(jargon.community == name) & ~is_shared][:_SHOWN]) for name in names
         },

@@ -46,7 +46,7 @@ def why_no_senses(results: Results, term: str) -> Reason:
         return Reason("one_community", text)
     most = settings.contexts.comments
     cut = f". Only {most:,} comments of each community were read for this" * bool(sampled.max() > most)
-    return _before_the_screen(results, term, cut) or _after_the_screen(results, term)
+    return _before_the_screen(results, term, cut) or _after_the_screen(results, term, settings.senses.leads)
 
 
 def _of_the_run(results: Results, run: Run) -> Reason | None:
@@ -87,10 +87,13 @@ def _before_the_screen(results: Results, word: str, cut: str) -> Reason | None:
     return Reason("too_few_elsewhere", text + own + cut)
 
 
-def _after_the_screen(results: Results, word: str) -> Reason:
+def _after_the_screen(results: Results, word: str, most: int) -> Reason:
     leads = results.rows(OWN_SENSES, ["community", "rank", "sense", "sampled_users"], word=word)
     if leads.empty:
-        text = "its uses were compared, and no community uses it differently enough from the others"
+        text = (
+            "no community uses it differently enough from the others. "
+            f"At most the {most:,} words that differ most in each are examined closely"
+        )
         return Reason("not_different", text)
     leads = leads.sort_values(["rank", "community"])
     slight = leads[leads.sense.isna() & (leads.sampled_users.astype(float) > 0)]

@@ -68,8 +68,9 @@ def favouring(counts: "pd.DataFrame", own: "pd.DataFrame") -> "pd.DataFrame":
     """The rows of sense_counts whose community prefers the sense, with share_elsewhere, the keenest first.
 
     Most of the word's users there have the sense, and more do than elsewhere by a margin that the encoded
-    users make sure of: two standard errors, 2 √(p (1 - p) / n) at the share p elsewhere. A significant own
-    sense has had its test. `counts` must hold all communities' rows of its words.
+    users make sure of: two standard errors, 2 √(p (1 - p) / n) at the share p elsewhere. A row of `own`
+    goes by its test instead, since the sense may have been fitted to those very users. `counts` must hold
+    all communities' rows of its words.
     """
     counts = counts.astype({"users": float, "share": float, "sampled_users": float})
     word_users = (counts.users / counts.share).groupby([counts.word, counts.community]).transform("max")
@@ -80,9 +81,14 @@ def favouring(counts: "pd.DataFrame", own: "pd.DataFrame") -> "pd.DataFrame":
 
     margin, error = counts.share - elsewhere, (elsewhere * (1 - elsewhere) / counts.sampled_users) ** 0.5
     is_preferred = (counts.share > 0.5) & (margin >= _FAVOURED_MARGIN) & (margin > 2 * error)
-    significant = own.loc[own.significant.fillna(False).astype(bool), _PAIR].itertuples(index=False)
-    is_own = counts.set_index(_PAIR).index.isin(list(map(tuple, significant)))
-    is_favoured = (is_preferred | is_own) & (margin > 0) & (counts.sampled_users >= _FEWEST_USERS)
+    pairs = counts.set_index(_PAIR).index
+    is_own, has_failed = (
+        pairs.isin(list(map(tuple, own.loc[is_chosen, _PAIR].dropna().itertuples(index=False))))
+        for is_chosen in (own.significant.fillna(False).astype(bool), is_lead(own))
+    )
+    is_favoured = (
+        ((is_preferred & ~has_failed) | is_own) & (margin > 0) & (counts.sampled_users >= _FEWEST_USERS)
+    )
     favoured = counts.assign(share_elsewhere=elsewhere)[is_favoured].astype({"sampled_users": int})
     return favoured.sort_values(["share", "community"], ascending=[False, True])
 
