@@ -65,7 +65,7 @@ def test_a_stage_reads_only_what_comes_before_it(stage):
     assert all(STAGES.index(other) < STAGES.index(stage) for other in read)
     for key in stage.reads_settings:
         Settings().get(key)
-        assert key == "seed" or key.partition(".")[0] in [each.name for each in (*read, stage)]
+        assert key in ("seed", "watch") or key.partition(".")[0] in [each.name for each in (*read, stage)]
 
 
 def test_a_job_refuses_what_its_stage_has_not_declared():

@@ -109,7 +109,6 @@ def test_an_earlier_releases_own_senses_are_listed_as_untested(tmp_path):
         assert all(text in shown for text in ("Untested", "80% of 50 users", "*starter* rose"))
 
 
-@pytest.mark.xfail(strict=True, reason="the planner takes a table that a run never had for a lost one")
 def test_the_report_lists_them_where_the_table_was_never_made(tmp_path):
     store = made_up.make(tmp_path, ran=RAN, is_released=True).reader.warehouse
     shutil.rmtree(store.path("own_senses"))

@@ -11,8 +11,8 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from senses.tiny_encoders import save_tiny
 from sociolect.core.errors import SociolectError
+from sociolect.stages.common.context_vectors import unit
 from sociolect.stages.senses import int8, networks
-from sociolect.stages.senses.clustering import unit
 from sociolect.stages.senses.encoder import Encoder
 from sociolect.stages.senses.hub import find, load_splitter
 from sociolect.stages.senses.pieces import Splitter, Targets

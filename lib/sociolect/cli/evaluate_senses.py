@@ -32,7 +32,7 @@ def senses(
     overrides: SetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Plant meanings in a copy of a corpus, and tell how many these settings find. --set seed=N plants others."""
+    """Plant meanings in a copy of a corpus, and tell how many are found. --set seed=N plants others."""
     from sociolect.study.settings import load_settings
 
     settings = load_settings(config, overrides or [], preset=preset)
@@ -56,7 +56,7 @@ def senses(
         | {heading: f"{of[key]:.0%}" if key in of else "" for key, heading in headings.items()}
         for name, of in rankings.items()
     ]
-    title = f"{found['planted']:,} meanings planted in {found['communities']:,} communities, with seed {found['seed']}"
+    title = "{planted:,} meanings planted in {communities:,} communities, with seed {seed}".format(**found)
     print_table(pd.DataFrame(shares), title)
     print_line(
         "\nA community's real senses compete for the same ranks. --json lists every planted meaning.", "dim"

@@ -4,6 +4,8 @@ Each writes down what it is about to do before it changes anything, and every st
 whichever command writes next finishes an interrupted one.
 """
 
+from dataclasses import replace
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from sociolect.core.job import Work
@@ -20,7 +22,7 @@ from sociolect.study.repair import mend_comments, mend_results
 from sociolect.study.stages import CORPUS, STAGES, all_tables
 from sociolect.warehouse.paths import remove
 from sociolect.warehouse.reader import Reader
-from sociolect.warehouse.runs import RUNS, read_runs, recorded
+from sociolect.warehouse.runs import RUNS, read_runs, record, recorded
 from sociolect.warehouse.upkeep import purge
 
 if TYPE_CHECKING:
@@ -94,6 +96,7 @@ def _forget(work: Work, forgotten: "pd.DataFrame") -> None:
         for table in _personal_tables(work):
             erase_authors(warehouse, table, authors, comments)
     _purge(work)
+    _outdate_dependants(work)
     work.count("comments", sum(map(len, ids)))
 
 
@@ -135,6 +138,14 @@ def _remove_models(work: Work, comments: "pd.DataFrame") -> None:
                 theirs &= corpus.outputs["communities"].keys()
         if theirs:
             remove(folder)
+
+
+def _outdate_dependants(work: Work) -> None:
+    """Results of any period that rest on a model which has gone. They would otherwise pass for damaged."""
+    planner = Planner(work.reader)
+    done = {step: run for step, run in planner.runs.items() if run.status == "done" and run.fingerprint}
+    if lost := [run for step, run in done.items() if step.has_lost_kept_rows(run, planner.stock)]:
+        record(work.reader, [replace(run, fingerprint=None) for run in sorted(lost, key=attrgetter("sequence"))])
 
 
 def _purge(work: Work) -> None:

@@ -165,7 +165,7 @@ class Planner:
             plan = None
         if not step.is_whole(run, self.stock):
             # Erasure takes rows and models from results that it has made stale.
-            is_explained = step.is_readable(self.stock) and not self._is_same(run, plan)
+            is_explained = step.is_readable(run, self.stock) and not self._is_same(run, plan)
             return "stale" if is_explained else "damaged", False
         if self._is_same(run, plan):
             return "current", True

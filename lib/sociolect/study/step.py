@@ -29,15 +29,18 @@ class Step(NamedTuple):
         rows = {table.name: self._rows(table, stock, run) for table in self.stage.writes}
         return {"rows": rows, "model_bytes": self._model_bytes(stock)}
 
-    def is_readable(self, stock: Stock) -> bool:
-        return all(self._rows(table, stock) is not None for table in self.stage.writes)
+    def is_readable(self, run: Run, stock: Stock) -> bool:
+        """A run of an earlier release did not write the tables that the stage has gained since."""
+        written = run.outputs.get("rows", {})
+        tables = (table for table in self.stage.writes if table.name in written or stock.of(table).exists)
+        return all(self._rows(table, stock) is not None for table in tables)
 
     def is_whole(self, run: Run, stock: Stock) -> bool:
         """Whether its tables and models hold what the run left there."""
         rows, model_bytes = run.outputs.get("rows", {}), run.outputs.get("model_bytes")
         own = (table for table in self.stage.writes if table not in self.stage.keeps and table.name in rows)
         return (
-            self.is_readable(stock)
+            self.is_readable(run, stock)
             and not self.has_lost_kept_rows(run, stock)
             and all(self._rows(table, stock) == rows[table.name] for table in own)
             and (not model_bytes or self._model_bytes(stock) == model_bytes)

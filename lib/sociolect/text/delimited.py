@@ -32,8 +32,10 @@ def column_name(header: str) -> str:
 
 def read_records(path: Path, required: Required) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line number and its values by `column_name`. Any bad row is an error."""
+    import fsspec
+
     try:
-        with path.open(encoding="utf-8-sig", newline="") as lines:
+        with fsspec.open(path, "rt", "infer", "utf-8-sig", newline="", expand=False) as lines:
             header, rows = read_rows(lines, required)
             for line, row in rows:
                 if isinstance(row, str):

@@ -11,7 +11,7 @@ from sociolect.read.evaluate.glossary import against_best, by_community, compara
 from sociolect.read.results import Results
 from sociolect.stages.corpus.tables import COMMUNITIES
 from sociolect.stages.jargon.tables import JARGON
-from sociolect.stages.senses.tables import SENSE_SCORES
+from sociolect.stages.senses.tables import OWN_SENSES, SENSE_SCORES
 from sociolect.stages.words.tables import WORD_SCORES
 
 _WORD_SCORES = ("pmi", "npmi", "tfidf", "jsd", "log_odds_z", "textrank")
@@ -49,6 +49,7 @@ def _rankings(results: Results, communities: list[str]) -> Iterator[tuple[str, p
     sources = (
         (WORD_SCORES, "word", {name: name for name in _WORD_SCORES}),
         (SENSE_SCORES, "word", {"sense_npmi": "npmi"}),
+        (OWN_SENSES, "word", {"own_senses": "score"}),
         (JARGON, "term", {"jargon": "score"}),
     )
     for table, term, columns in sources:

@@ -74,8 +74,8 @@ def _trial(
         planted = choose_meanings(word_counts(trial.read(SAMPLE)), settings.seed)
         if planted.empty:
             raise SociolectError(
-                "No meaning can be planted. That takes two communities or more, with a word that one uses "
-                f"{PLANTED_USES[0]} to {PLANTED_USES[1]} times, and another that is common only in the others."
+                "No meaning can be planted. That takes a word that one community uses "
+                f"{PLANTED_USES[0]} to {PLANTED_USES[1]} times, and another that is common only in others."
             )
         trial.replace(SAMPLE, plant(trial.read(SAMPLE), planted), study=settings.study)
     runner.run(trial, settings, only=["words", "senses"], progress=progress)

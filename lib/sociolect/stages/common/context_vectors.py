@@ -14,6 +14,7 @@ import pyarrow as pa
 
 DIMENSIONS = 64  # of a word; 100 found no more planted meanings
 WIDTH = 3 * DIMENSIONS  # of a context
+_FURTHER = 0.7  # the weight of a word that is not next to the use
 _STEPS = 256  # a stored mean's unit. Whole numbers add up exactly, in whatever order
 
 
@@ -41,10 +42,10 @@ class WordVectors:
 
 
 def contexts(vectors: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    """The left neighbour, the right one and half the sum of the next two on each side, end to end."""
+    """The left neighbour, the right one and the lighter sum of the next two on each side, end to end."""
     parts = np.empty((len(neighbours), 3, DIMENSIONS), np.float32)
     parts[:, :2] = vectors[neighbours[:, 2:4]]
-    parts[:, 2] = sum(vectors[neighbours[:, place]] for place in (0, 1, 4, 5)) / 2
+    parts[:, 2] = _FURTHER * sum(vectors[neighbours[:, place]] for place in (0, 1, 4, 5))
     return unit(parts.reshape(-1, WIDTH))
 
 

@@ -34,15 +34,19 @@ class Uses:
         return _turns(self.term)
 
 
-def find_uses(comments: pa.Table, terms: pa.Array) -> Uses:
-    """`comments` has text, and numbers for user, thread and day. Their order must be a random one."""
+def find_uses(comments: pa.Table, terms: pa.Array, is_watched: np.ndarray) -> Uses:
+    """`comments` has text, and numbers for user, thread and day. Their order must be a random one.
+
+    Those that are not `is_read` count for the watched terms alone.
+    """
     tokens = tokenise(comments["text"])
     token, term = find_terms(tokens, terms)
     by_term = np.sort(term.astype(np.int64) << 32 | token)
     term, token = by_term >> 32, by_term & 0xFFFFFFFF
     comment = tokens.rows[token]
 
-    kept = np.flatnonzero(_is_first(term, comments["user"].to_numpy()[comment]))
+    kept = np.flatnonzero(comments["is_read"].to_numpy()[comment] | is_watched[term])
+    kept = kept[_is_first(term[kept], comments["user"].to_numpy()[comment[kept]])]
     users = np.bincount(term[kept], minlength=len(terms))
     kept = kept[_turns(term[kept]) < _SPARE * MOST_USERS]
     kept = kept[_is_first(term[kept], _conversations(comments)[comment[kept]])]

@@ -20,7 +20,7 @@ from sociolect.stages.contexts.tables import CONTEXT_MODELS, CONTEXT_SUMS, CONTE
 from sociolect.stages.contexts.training import comments_each, train
 from sociolect.stages.corpus.tables import COMMUNITIES, SAMPLE
 from sociolect.stages.words.tables import WORD_COUNTS
-from sociolect.text.terms import as_terms, is_content_word
+from sociolect.text.terms import as_terms, is_content_word, places
 from sociolect.warehouse.batches import each_group, whole_groups
 
 _FEWEST_USERS, _MOST_WORDS = 10, 50_000  # of the words whose contexts are summed, over all communities
@@ -90,7 +90,9 @@ def _train(job: Job, model: str, settings: ContextSettings) -> WordVectors:
 
 
 def _sums(job: Job, comments: DataFrame, terms: pa.Array, vectors: WordVectors) -> DataFrame:
-    shared = job.share((terms, vectors))
+    shared = job.share(
+        (terms, places(terms, pa.array(as_terms(job.settings["watch"]), pa.string())) >= 0, vectors)
+    )
 
     def add(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for community in each_group(batches, ["community"]):

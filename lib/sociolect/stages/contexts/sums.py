@@ -13,9 +13,11 @@ _USES_AT_ONCE = 2048  # their contexts stay in the processor's cache
 _USES_FOR_STYLE = 20_000
 
 
-def sum_contexts(comments: pa.Table, terms: pa.Array, vectors: WordVectors) -> pa.RecordBatch:
+def sum_contexts(
+    comments: pa.Table, terms: pa.Array, is_watched: np.ndarray, vectors: WordVectors
+) -> pa.RecordBatch:
     """word, users, summed and mean. Each context is taken less the community's mean one, its style."""
-    uses = find_uses(comments, terms)
+    uses = find_uses(comments, terms, is_watched)
     of_word = vectors.of(uses.tokens.vocabulary)
     used, number, summed = np.unique(uses.term, return_inverse=True, return_counts=True)
     some = contexts(of_word, uses.neighbours[:: len(number) // _USES_FOR_STYLE + 1])

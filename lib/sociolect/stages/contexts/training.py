@@ -15,6 +15,7 @@ _FEWEST_OCCURRENCES, _MOST_WORDS = 5, 60_000
 _WORDS_SEEN = 8_000_000  # over all epochs: little text is read more often
 _EPOCHS = (2, 30)
 _RARITY = 0.01  # a word of this frequency has half the weight of a rare one (Arora et al. 2017)
+_WHITENING = 1 / 3  # a power of the variances; 1/2 would make them equal
 _TEXTS_AT_ONCE = 20_000
 
 
@@ -49,10 +50,17 @@ def train(texts: pa.Array, seed: int) -> WordVectors:
         model.build_vocab_from_freq(dict(kept))
         epochs = int(np.clip(round(_WORDS_SEEN / counts.total()), *_EPOCHS))
         model.train(corpus_file=str(path), total_words=counts.total(), epochs=epochs)
-    directions, frequencies = unit(model.wv[list(kept)]), np.array([*kept.values()]) / counts.total()
+    frequencies = np.array([*kept.values()]) / counts.total()
+    directions = _spread_out(unit(model.wv[list(kept)]), np.sqrt(frequencies))
     weights = _RARITY / (_RARITY + frequencies)
-    centred = unit(directions - directions.mean(axis=0))
-    return WordVectors(list(kept), (centred * weights[:, None]).astype(np.float16))
+    return WordVectors(list(kept), (directions * weights[:, None]).astype(np.float16))
+
+
+def _spread_out(directions: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Centred and partly whitened, or a few axes that all words share would decide every cosine."""
+    centred = directions - np.average(directions, axis=0, weights=weights)
+    variances, axes = np.linalg.eigh((centred.T * weights) @ centred)
+    return unit(centred @ (axes * variances.clip(1e-3 * variances.max()) ** -_WHITENING) @ axes.T)
 
 
 def _write_corpus(texts: pa.Array, path: Path) -> Counter[str]:

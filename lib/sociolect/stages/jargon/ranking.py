@@ -69,7 +69,7 @@ def ratio(terms: pd.DataFrame, share: float) -> pd.Series:
 
 
 def _with_senses(terms: pd.DataFrame) -> pd.DataFrame:
-    """Where a shared word's commonest sense stands out, count that sense's users in place of the word's.
+    """Where a shared word has an own sense, count that sense's users in place of the word's.
 
     Its share is taken at a lower bound, since a budget may have left few sentences to judge by, and all of
     the word's burst is charged to it.

@@ -21,7 +21,7 @@ from sociolect.stages.jargon.glossary import SENSE_COLUMNS, write_glossary
 from sociolect.stages.jargon.phrases import find_phrases
 from sociolect.stages.jargon.settings import JargonSettings
 from sociolect.stages.jargon.tables import JARGON
-from sociolect.stages.senses.tables import SENSE_SCORES
+from sociolect.stages.senses.tables import OWN_SENSES
 from sociolect.stages.words.tables import WORD_COUNTS
 from sociolect.text.cleaning import PLACEHOLDERS
 from sociolect.text.tagger import tag_lexicon
@@ -45,7 +45,7 @@ def run(job: Job, settings: JargonSettings) -> None:
         job.note("No jargon: one community has no background. Add more, or set words.background to a study.")
         job.write_rows(JARGON, [])
         return
-    if not job.has(SENSE_SCORES):
+    if not job.has(OWN_SENSES):
         job.note("The glossaries have words and phrases only: the senses stage has no results.")
     tasks = max(2 * job.cores, int(communities.sampled.sum()) // _COMMENTS_PER_TASK)
     names, sample, counts = list(communities.community), job.read(SAMPLE), job.read(WORD_COUNTS)
@@ -115,14 +115,17 @@ def _phrases(comments: DataFrame) -> DataFrame:
 
 
 def _senses(job: Job) -> DataFrame:
-    scored = (
-        job.read(SENSE_SCORES)
-        if job.has(SENSE_SCORES)
-        else job.spark.createDataFrame([], SENSE_SCORES.schema())
-    )
-    stands_out = (F.col("npmi") > 0) & (F.col("share") > F.col("share_elsewhere"))
-    senses = scored.where(_is_word() & stands_out).withColumnRenamed("word", "term")
-    return _best(senses, F.col("npmi"), _SENSES).select(*_TERM, *SENSE_COLUMNS)
+    own = job.read(OWN_SENSES) if job.has(OWN_SENSES) else job.spark.createDataFrame([], OWN_SENSES.schema())
+    sampled, example = F.col("sampled_elsewhere"), F.try_element_at("examples", F.lit(1))
+    facts = {
+        "term": F.col("word"),
+        # None of a few users elsewhere does not show that nobody there has the sense.
+        "share_elsewhere": (F.col("share_elsewhere") * sampled + 0.5) / (sampled + 1),
+        "example": example["text"],
+        "example_id": example["id"],
+    }
+    senses = own.where(F.col("significant") & _is_word()).withColumns(facts)
+    return _best(senses, F.col("score"), _SENSES).select(*_TERM, *SENSE_COLUMNS)
 
 
 @lru_cache(maxsize=1)

@@ -35,13 +35,8 @@ from sociolect.stages.senses.worker import load_inventory, load_method
 from sociolect.text.terms import as_terms, places
 from sociolect.warehouse.batches import each_group
 
-_VERDICT = OWN_SENSES.schema(
-    *(
-        name
-        for name in OWN_SENSES.own_columns
-        if name not in ("inventory", "word", "rank", "users", "q_value", "significant")
-    )
-)
+_ADDED_LATER = ("inventory", "word", "rank", "users", "q_value", "significant")
+_VERDICT = OWN_SENSES.schema(*(name for name in OWN_SENSES.own_columns if name not in _ADDED_LATER))
 _SHARE = SENSE_SCORES.schema("community", "sense", "share", "sampled_users", "example", "example_id")
 _DECIDED = (
     f"{SENSE_MODELS.schema('word', 'senses', 'prototypes', 'source_ids')}, described array<struct<{DESCRIBED}>>, "

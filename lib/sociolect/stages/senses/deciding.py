@@ -1,6 +1,6 @@
 """One word's senses, their shares in each community, and the verdict on its leads."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from sociolect.stages.senses.describing import Description, context_words, descr
 from sociolect.stages.senses.examining import Gathered, Lead, Word
 from sociolect.stages.senses.models import WordModel
 from sociolect.stages.senses.phrases import fixed_phrases
-from sociolect.stages.senses.separating import WordSenses, prototype, separate
+from sociolect.stages.senses.separating import WordSenses, margins, prototype, separate
 
 if TYPE_CHECKING:
     from sociolect.stages.senses.methods import Method
@@ -17,17 +17,20 @@ if TYPE_CHECKING:
 _ENCODER_WEIGHT = 0.5  # of the gap between the two shares, beside the screen's shift
 _OF_MEANING = 0.5  # their sum. Under it, most of the leads that were read differed in topic alone
 _FEWEST_USES = 3  # on each side of a contrast
-_EXAMPLES = 3
+_EXAMPLES, _PHRASE_MERIT = 3, 0.2
 
 
-@dataclass
 class Contrast:
     """A lead, with the encoder's verdict on each of its uses."""
 
-    lead: Lead
-    is_own: np.ndarray
-    is_own_elsewhere: np.ndarray
-    sense: int | None = None
+    def __init__(self, lead: Lead, gathered: Gathered) -> None:
+        here, elsewhere = margins(gathered.vectors(lead.here), gathered.vectors(lead.elsewhere))
+        self.lead = lead
+        self.sense: int | None = None
+        self.gap = float((here > 0).mean() - (elsewhere > 0).mean())  # by the text alone
+        self.is_of_meaning = lead.screened["shift"] + _ENCODER_WEIGHT * self.gap >= _OF_MEANING
+        sides = separate(here, elsewhere) if self.is_of_meaning else (here > 0, elsewhere > 0)
+        self.is_own, self.is_own_elsewhere = sides
 
     @property
     def own(self) -> np.ndarray:
@@ -38,16 +41,8 @@ class Contrast:
         return self.lead.elsewhere[~self.is_own_elsewhere]
 
     @property
-    def gap(self) -> float:
-        return float(self.is_own.mean() - self.is_own_elsewhere.mean())
-
-    @property
     def is_clear(self) -> bool:
         return self.gap > 0 and min(len(self.own), len(self.rest)) >= _FEWEST_USES
-
-    @property
-    def is_of_meaning(self) -> bool:
-        return self.lead.screened["shift"] + _ENCODER_WEIGHT * self.gap >= _OF_MEANING
 
 
 class Decision:
@@ -55,10 +50,7 @@ class Decision:
 
     def __init__(self, word: Word, gathered: Gathered, method: "Method", known: WordModel | None) -> None:
         self.word, self.gathered, self.method = word, gathered, method
-        vectors = gathered.vectors
-        contrasts = (
-            Contrast(lead, *separate(vectors(lead.here), vectors(lead.elsewhere))) for lead in word.leads
-        )
+        contrasts = (Contrast(lead, gathered) for lead in word.leads)
         self.contrasts = [contrast for contrast in contrasts if contrast.is_clear]
         self.senses = WordSenses([], [], gathered.brief.last_senses.get(word.term, 0))
         if known:
@@ -131,7 +123,7 @@ class Decision:
         )
 
     def _shares(self, own: list[Contrast]) -> list[dict[str, Any]]:
-        """A row for each sense of each community that was examined, and with no community for all the others."""
+        """For each sense of each community that was examined, and with no community for all the others."""
         gathered, numbers, rows = self.gathered, np.array(self.senses.numbers), []
         contrasts = {contrast.lead.screened["community"]: contrast for contrast in own}
         for community, uses in self.word.by_community.items():
@@ -180,14 +172,19 @@ class Decision:
     ) -> Description:
         near = context_words(self.word.term, self.gathered.sentences(uses), self.gathered.brief.frequencies)
         near = [word for word in near if word not in " ".join(phrases[:2]).split()]
-        return Description(self._typical(uses, others).tolist(), like, near, phrases)
+        return Description(self._typical(uses, others, phrases).tolist(), like, near, phrases)
 
-    def _typical(self, uses: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """The best examples: like their own kind, unlike the others, and of a readable length."""
-        vectors = self.gathered.vectors(uses)
+    def _typical(self, uses: np.ndarray, others: np.ndarray, phrases: Sequence[str] = ()) -> np.ndarray:
+        """The best examples: like their own kind, unlike the others, and of a readable length.
+
+        One with a fixed phrase shows the sense best. One with the word twice leaves a doubt which is meant.
+        """
+        vectors, sentences = self.gathered.vectors(uses), self.gathered.sentences(uses)
         away = self.gathered.vectors(others).mean(axis=0) if len(others) else 0
-        lengths = np.array([len(sentence) for sentence in self.gathered.sentences(uses)])
-        merit = example_merit(vectors @ (vectors.mean(axis=0) - away), lengths)
+        merit = example_merit(vectors @ (vectors.mean(axis=0) - away), np.array([*map(len, sentences)]))
+        for use, text in enumerate(f" {' '.join(words)} " for words in sentences):
+            merit[use] += _PHRASE_MERIT * any(f" {phrase} " in text for phrase in phrases)
+            merit[use] -= text.count(f" {self.word.term} ") > 1
         return uses[np.argsort(-merit, kind="stable")[:_EXAMPLES]]
 
 

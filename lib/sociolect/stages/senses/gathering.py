@@ -55,7 +55,7 @@ class Wanted:
 
 def gather(comments: pa.Table, wanted: Wanted, seed: int) -> pa.RecordBatch:
     """The rows of `USE`. Only those that may be encoded have an id, a sentence and a position in it."""
-    community, uses = comments["community"][0], find_uses(comments, wanted.terms)
+    community, uses = comments["community"][0], find_uses(comments, wanted.terms, wanted.is_watched)
     of_comment = pd.util.hash_array(comments["id"].to_numpy(), hash_key=f"{seed:016}", categorize=False)
     of_term = pd.util.hash_array(wanted.terms.to_numpy(zero_copy_only=False), categorize=False)
     draw = uniform(of_comment.view(np.int64)[uses.comment], of_term[uses.term]) * wanted.pool[uses.term]

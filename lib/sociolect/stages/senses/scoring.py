@@ -24,13 +24,6 @@ def estimate(parts: DataFrame, pairs: DataFrame) -> DataFrame:
     }
     word_users = pairs.select("community", "word", F.col("users").alias("word_users"), "overall", "scored")
     rows = counts.withColumns(of_word).where(~is_word).join(word_users, ["community", "word"])
-    # A watched phrase is counted in no more of the sample than the contexts stage reads.
-    rows = rows.withColumns(
-        {
-            "word_users": F.greatest("word_users", "word_seen"),
-            "overall": F.greatest("overall", "word_all_seen"),
-        }
-    )
 
     prior = F.col("all_weight") / F.col("word_all_weight")
     names = ("seen", "doubt", "weight", "word_seen", "word_weight", "word_square")

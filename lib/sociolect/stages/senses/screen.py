@@ -16,13 +16,15 @@ LEAD = (
     "community string, word string, users long, summed_elsewhere long, shift double, promise double, "
     "used_like array<string>, used_like_elsewhere array<string>, screened long"
 )
-_RIVALS, _BEST_RIVALS = 3000, 5  # the commonest words, and how many of the best-fitting ones are averaged
+_RIVALS, _BEST_RIVALS = 3000, 3  # the commonest words, and how many of the best-fitting ones are averaged
 _SHORTLIST = 10  # words whose rivals are looked for, for each lead wanted
 _LEAST_AGREEMENT = 0.01  # an estimate under it is noise
 # Weights beside `misfit`, chosen on meanings planted in 69 communities.
-_DISTANCE, _LIFT, _SIZE = 0.5, 0.15, 0.1
+_DISTANCE, _LIFT, _FEWNESS = 0.5, 0.15, 3.5
 _MOST_LIFT = 2  # nats: beyond it the word, and not a sense, is the community's own
 _ALIKE_WORDS, _USED_LIKE = 10_000, 5
+_LEAST_LIKENESS = 0.28  # a cosine. Under it, the nearest words were mostly noise
+_AT_HOME = 0.1  # of likeness, for each nat of a word's lift in the community
 
 
 class Totals:
@@ -38,7 +40,7 @@ class Totals:
 
     @cached_property
     def directions(self) -> np.ndarray:
-        """Zeros for a watched term that the screen would have left out, so that it changes no other's score."""
+        """Zeros for a watched phrase or function word, which is no other word's rival."""
         is_content = np.array([is_content_word(word) for word in self.words[:_ALIKE_WORDS]], bool)
         return unit(self.sums[:_ALIKE_WORDS]) * is_content[:, None]
 
@@ -61,7 +63,7 @@ def screen(sums: pa.Table, totals: Totals, leads: int, watched: Container[str]) 
     lift = np.log(
         users / community_users / ((totals.users[word] - users) / (totals.all_users - community_users))
     )
-    prior = _LIFT * lift.clip(-_MOST_LIFT, _MOST_LIFT) + _SIZE * np.log(summed)
+    prior = _LIFT * lift.clip(-_MOST_LIFT, _MOST_LIFT) - _FEWNESS * (1 / summed + 1 / summed_elsewhere)
     is_watched = np.array([term in watched for term in totals.words[word]], bool)
     listed = _best(distance + prior, _SHORTLIST * leads, is_watched)
     shift = np.full(len(word), -np.inf)
@@ -70,7 +72,7 @@ def screen(sums: pa.Table, totals: Totals, leads: int, watched: Container[str]) 
 
     chosen = _best(shift + prior, leads, is_watched)
     # A community's own words are the better likenesses for its own senses, and the worse for the usual ones.
-    is_at_home = np.isin(np.arange(len(totals.directions)), word[lift > 0])
+    at_home = _AT_HOME * np.bincount(word, lift.clip(0, _MOST_LIFT), len(totals.words))[:_ALIKE_WORDS]
     return pd.DataFrame(
         {
             "word": totals.words[word[chosen]],
@@ -78,8 +80,8 @@ def screen(sums: pa.Table, totals: Totals, leads: int, watched: Container[str]) 
             "summed_elsewhere": summed_elsewhere[chosen],
             "shift": shift[chosen],
             "promise": (shift + prior)[chosen],
-            "used_like": _used_like(here[chosen], word[chosen], totals, is_at_home),
-            "used_like_elsewhere": _used_like(elsewhere[chosen], word[chosen], totals, ~is_at_home),
+            "used_like": _used_like(here[chosen], word[chosen], totals, at_home),
+            "used_like_elsewhere": _used_like(elsewhere[chosen], word[chosen], totals, -at_home),
             "screened": len(word),
         }
     )
@@ -112,13 +114,10 @@ def _best(scores: np.ndarray, count: int, is_watched: np.ndarray) -> np.ndarray:
     return np.union1d(np.argsort(-scores, kind="stable")[:count], np.flatnonzero(is_watched))
 
 
-def _used_like(
-    sums: np.ndarray, word: np.ndarray, totals: Totals, is_preferred: np.ndarray
-) -> list[list[str]]:
-    likeness = (unit(sums) @ totals.directions.T) * np.where(is_preferred, 1, 0.75)
-    nearest = np.argsort(-likeness, axis=1, kind="stable")[:, : 2 * _USED_LIKE]
-    words = totals.words.to_numpy()
-    return [
-        [other for other in words[others[scores[others] > 0]] if not is_form_of(own, other)][:_USED_LIKE]
-        for own, others, scores in zip(words[word], nearest, likeness, strict=True)
-    ]
+def _used_like(sums: np.ndarray, word: np.ndarray, totals: Totals, preference: np.ndarray) -> list[list[str]]:
+    words, found = totals.words.to_numpy(), []
+    for own, likeness in zip(words[word], unit(sums) @ totals.directions.T, strict=True):
+        alike = np.flatnonzero(likeness >= _LEAST_LIKENESS)
+        nearest = alike[np.argsort(-(likeness + preference)[alike], kind="stable")[: 2 * _USED_LIKE]]
+        found.append([other for other in words[nearest] if not is_form_of(own, other)][:_USED_LIKE])
+    return found

@@ -6,11 +6,12 @@ import numpy as np
 
 from sociolect.stages.common.context_vectors import agreement, unit
 
-_SAME_SENSE = 0.5  # of the distance from an own sense to the word's other uses
+# Of the distance from an own sense to the word's other uses. At 0.5, one in five unlike pairs were joined.
+_SAME_SENSE = 0.25
 
 
-def separate(here: np.ndarray, elsewhere: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Whether each unit vector is nearer to the mean here than to the mean elsewhere, itself left out.
+def margins(here: np.ndarray, elsewhere: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How much nearer each unit vector is to the mean here than to the mean elsewhere, itself left out.
 
     With few uses in many dimensions, every one is nearest to a mean that it is part of.
     """
@@ -24,8 +25,26 @@ def separate(here: np.ndarray, elsewhere: np.ndarray) -> tuple[np.ndarray, np.nd
         within = with_members[is_member].sum() - 2 * with_members * is_member
         return with_members / others.clip(1) - within / (others * (others - 1)).clip(1) / 2
 
-    is_own = nearness(is_here) > nearness(~is_here)
-    return is_own[is_here], is_own[~is_here]
+    margin = nearness(is_here) - nearness(~is_here)
+    return margin[is_here], margin[~is_here]
+
+
+def separate(here: np.ndarray, elsewhere: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which uses have the sense, from their `margins`. A doubtful one goes with most of its side.
+
+    That is Bayes' rule for two normals, with each side's share of positive margins as the prior. The sign alone
+    would put a fifth of the uses elsewhere in a sense that nobody there has.
+    """
+    spread = np.sqrt(
+        (here.var() * len(here) + elsewhere.var() * len(elsewhere)) / (len(here) + len(elsewhere))
+    )
+    distance = max((here.mean() - elsewhere.mean()) / max(spread, 1e-9), 1e-9)
+
+    def is_own(side: np.ndarray) -> np.ndarray:
+        log_odds = np.log(((side > 0).sum() + 1) / ((side <= 0).sum() + 1))
+        return side > -spread * np.clip(log_odds / distance, -1, 1)
+
+    return is_own(here), is_own(elsewhere)
 
 
 def prototype(vectors: np.ndarray) -> np.ndarray:

@@ -65,7 +65,7 @@ class SenseSettings(Section):
 
 PRESETS: dict[str, dict] = {
     "quick": {
-        "leads": 28,
+        "leads": 32,
         "uses": 10,
         "reach": 5,
         "depth": 0.25,

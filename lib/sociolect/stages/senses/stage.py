@@ -47,6 +47,6 @@ def run(job: Job, settings: SenseSettings) -> None:
     if watched := as_terms(job.settings["watch"]):
         used = job.read_rows(CONTEXT_TOTALS, ["word"], word=watched).word
         if unused := sorted(set(watched).difference(used)):
-            job.note(f"Watched, but not used in the comments that were read: {', '.join(unused)}.")
+            job.note(f"Watched, but used by nobody in the sample: {', '.join(unused)}.")
     if len(job.communities or ()) < 2:
         job.note("No sense scores: one community has no background. Add more.")

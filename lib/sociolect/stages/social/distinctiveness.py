@@ -123,7 +123,14 @@ def _senses_at_size(job: Job, counts: DataFrame) -> DataFrame:
     )
     # As in the senses stage, a word that was not matched counts in the totals as one sense.
     unmatched = counts.join(stored, _WORD, "left_anti").select(*_WORD, "users", "top_share")
-    senses = job.materialise(drawn.where(F.col("users") > 0).unionByName(unmatched, allowMissingColumns=True))
+    single = (
+        job.read(SENSE_SCORES)
+        .where(F.col("sense").isNull())
+        .select("word", F.lit(1).alias("sense"))
+        .distinct()
+    )
+    unmatched = unmatched.join(F.broadcast(single), "word", "left")  # and is scored so, if it was there
+    senses = job.materialise(drawn.where(F.col("users") > 0).unionByName(unmatched))
     order = Window.partitionBy(*_WORD).orderBy(F.desc("users"), F.col("sense") == 0, "sense")
     return (
         _with_npmi(senses, ["word", "sense"])

@@ -14,6 +14,7 @@ from sociolect.stages.ingest.tables import COMMENTS
 from sociolect.stages.senses.tables import SENSE_COUNTS, SENSE_MODELS, SENSES, UNKNOWN, UNKNOWN_DESCRIPTION
 from sociolect.stages.social.tables import COMMUNITY_PROFILES
 from sociolect.stages.trends import significance
+from sociolect.stages.trends.own_senses import own_sense_counts
 from sociolect.stages.trends.settings import TrendSettings
 from sociolect.stages.trends.tables import TRENDS
 from sociolect.stages.words.tables import WORD_COUNTS
@@ -59,8 +60,8 @@ def _words(job: Job, earlier: list[str], settings: TrendSettings) -> pd.DataFram
 
 def _senses(job: Job, earlier: list[str], settings: TrendSettings) -> pd.DataFrame:
     """On the users whose sentences were encoded, so that a budget's estimates add no false certainty."""
-    inventories = job.read_rows(SENSE_COUNTS, ["inventory"]).inventory
-    inventory = int(inventories.iloc[0]) if len(inventories) else 0
+    first = job.read(SENSE_COUNTS).select("inventory").first()
+    inventory = first.inventory if first else 0
     counts = job.read(SENSE_COUNTS, earlier).where(F.col("inventory") == inventory)
     counts = counts.where(F.col("word").rlike(r"\p{L}"))  # a full stop's senses are no news
     word = ["community", "word"]
@@ -75,6 +76,13 @@ def _senses(job: Job, earlier: list[str], settings: TrendSettings) -> pd.DataFra
     users = counts.dropDuplicates([*word, "period"])
     sizes = _split(job, users, word, "effective").toDF(*word, "size_now", "size_before")
     senses = _split(job, counts, [*word, "sense"], "seen").join(sizes, word)
+    if job.settings["senses.method"] == "contrast":
+        # A sense that is new to the inventory has no earlier counts, whether or not it was in use.
+        own = job.materialise(own_sense_counts(job, earlier))
+        first_counted = counts.groupBy("word", "sense").agg(F.min("period").alias("since"))
+        is_old = F.col("since") == min(earlier)
+        senses = senses.join(first_counted.where(is_old), ["word", "sense"], "left_semi")
+        senses = senses.join(own, [*word, "sense"], "left_anti").unionByName(own)
     senses = senses.withColumn("term", F.concat_ws("#", "word", "sense"))
     gain = F.col("now") / F.col("size_now") - F.col("before") / F.col("size_before")
     changes = _significant(job, senses, significance.share_p, gain >= settings.min_share_gain, settings.fdr)
