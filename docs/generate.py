@@ -13,8 +13,10 @@ Settings come from the defaults, then a preset, then `--config FILE.toml`, then 
 A list may be typed with commas (`--set corpus.communities=cats,dogs`), and `none`
 clears a value. [conf/](../conf) has examples. `docs/generate.py` writes this page.
 
-Three keys stand outside the sections: `study` (the preset's name, or `main`), `preset` (`quick` or
-`paper`) and `seed` (0). The columns `quick` and `paper` below show what each preset changes.
+Four keys stand outside the sections: `study` (the preset's name, or `main`), `preset` (`quick` or
+`paper`), `seed` (0) and `watch`, up to 1,000 words and phrases that
+[always get senses](senses.md#watched-terms). The columns `quick` and `paper` below show what each
+preset changes.
 """
 TABLES_INTRO = """# Tables
 

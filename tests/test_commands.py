@@ -36,6 +36,7 @@ READING = {
     "status": "6,000 comments",  # by SOCIOLECT_WAREHOUSE
     f"plan {SCOPE} {TUNED} seed=1 --json": "comments to sample",
     f"evaluate glossary terms.csv --json {SCOPE}": "'communities': ['breadclub']",
+    f"evaluate senses {SCOPE} --json {TUNED} corpus.min_comments=9 --set senses.leads=6": "'top_10': 1.0",
     f"evaluate wsi senses.csv --method kmeans --protocol match --lemmas all --seeds 1 --json {TUNED} "
     "senses.model={encoder}": "'method': 'kmeans'",
     "fetch --to encoders --config small.toml --set senses.model={encoder}": "is staged",

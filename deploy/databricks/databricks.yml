@@ -95,8 +95,16 @@ resources:
             package_name: sociolect
             entry_point: sociolect-task
             parameters: [update, --only=words, *schema, *files, *config, *model]
-        - task_key: senses
+        - task_key: contexts
           depends_on: [{ task_key: words }]
+          job_cluster_key: cpu_before
+          libraries: *wheel
+          python_wheel_task:
+            package_name: sociolect
+            entry_point: sociolect-task
+            parameters: [update, --only=contexts, *schema, *files, *config, *model]
+        - task_key: senses
+          depends_on: [{ task_key: contexts }]
           job_cluster_key: gpu
           libraries: *wheel
           python_wheel_task:

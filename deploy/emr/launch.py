@@ -47,7 +47,7 @@ def cluster(options: argparse.Namespace) -> dict[str, Any]:
         "Configurations": configurations(options.workers),
         "StepConcurrencyLevel": 1,
         "Steps": [
-            step(options, "ingest,corpus,words", {}, f"{options.root}/landing"),
+            step(options, "ingest,corpus,words,contexts", {}, f"{options.root}/landing"),
             step(options, "senses", GPU_CONF),
             step(options, "jargon,social,bias,trends,report", {}),
         ],

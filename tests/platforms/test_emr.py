@@ -180,7 +180,7 @@ def test_the_steps_give_the_tables_of_local_mode_though_a_worker_dies(s3, site, 
             [*submit, *as_options(LAUNCH["GPU_CONF"]), home / "probe.py"], *node("driver")
         ) as driver:
             assert driver.wait() == 0, log.read_text()[-4000:]
-        installed = home / "site-packages" / "sociolect" / "senses" / "worker.py"
+        installed = home / "site-packages" / "sociolect" / "stages" / "senses" / "worker.py"
         seen = {line for line in log.read_text().splitlines() if line.startswith("seen ")}
         assert seen == {f"seen {card} cuda:{card} {installed}" for card in "35"}
 

@@ -1,4 +1,4 @@
-"""One small warehouse, taken through a first month, a second month, a forgotten model and a crash."""
+"""Senses by clustering: one warehouse, taken through two months, a forgotten model and a crash."""
 
 import json
 import math
@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 import typer
+from scipy.stats import fisher_exact
 from typer.testing import CliRunner
 
 from sociolect.cli.word import word as word_command
@@ -19,8 +20,9 @@ from sociolect.core.run import Run, new_run_id
 from sociolect.read.results import Results
 from sociolect.read.results.word import look_up
 from sociolect.stages.common.counting import count_words
+from sociolect.stages.contexts.tables import CONTEXT_SUMS
 from sociolect.stages.corpus.tables import COMMUNITIES, SAMPLE
-from sociolect.stages.senses import declaration, stage
+from sociolect.stages.senses import by_clustering, declaration, stage
 from sociolect.stages.senses.encoder import Encoder
 from sociolect.stages.senses.matching import draw_sentences
 from sociolect.stages.senses.methods import make_method
@@ -28,7 +30,7 @@ from sociolect.stages.senses.models import WordModel
 from sociolect.stages.senses.recipe import Recipe
 from sociolect.stages.senses.scanning import Occurrences, sentences_of
 from sociolect.stages.senses.settings import SenseSettings
-from sociolect.stages.senses.tables import SENSE_COUNTS, SENSE_MODELS, SENSE_SCORES, SENSES
+from sociolect.stages.senses.tables import OWN_SENSES, SENSE_COUNTS, SENSE_MODELS, SENSE_SCORES, SENSES
 from sociolect.stages.senses.vocabulary import choose_vocabulary
 from sociolect.stages.words.tables import WORD_COUNTS
 from sociolect.warehouse.reader import Reader
@@ -59,10 +61,14 @@ def comments(extra):
     ).assign(user=lambda rows: rows.author_id.fillna(rows.id))
 
 
-def job_for(warehouse, month):
+def job_for(warehouse, month, watch=()):
     run = Run(new_run_id(), "senses", "main", month, "fingerprint")
     return Job(
-        Reader(warehouse), run, stage=declaration.SENSES, settings={"seed": 0}, communities=sorted(PHRASES)
+        Reader(warehouse),
+        run,
+        stage=declaration.SENSES,
+        settings={"seed": 0, "watch": watch},
+        communities=sorted(PHRASES),
     )
 
 
@@ -81,7 +87,7 @@ def fill(job, sample):
 
 @pytest.fixture(scope="module")
 def settings(tiny_bert):
-    return SenseSettings(model=tiny_bert, examples=40, min_users=40, precision="fp32")
+    return SenseSettings(method="link", model=tiny_bert, examples=40, min_users=40, precision="fp32")
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +144,19 @@ def test_counts_and_scores_equal_a_plain_computation(january, plain_counts):
         assert not score.partial
 
 
+def test_an_own_sense_has_fishers_p_value(january, plain_counts):
+    users = january.read_rows(SENSE_COUNTS).groupby(["word", "community"]).sampled_users.first()
+    own = january.read_rows(OWN_SENSES)
+    assert own.significant.any()
+    for row in own.itertuples():
+        (other,) = PHRASES.keys() - {row.community}
+        table = [
+            [hits := plain_counts.get((name, row.word, row.sense), 0), users[row.word, name] - hits]
+            for name in (row.community, other)
+        ]
+        assert row.p_value == pytest.approx(fisher_exact(table, "greater").pvalue, rel=1e-6)
+
+
 def test_word_shows_senses_and_who_favours_them(january, plain_counts):
     app, where = typer.Typer(), ["-w", january.warehouse.location, "--period", "2024-01"]
     app.command()(word_command)
@@ -174,10 +193,16 @@ def test_a_later_month_keeps_numbers_adds_words_and_resumes_within_its_budget(ja
     warehouse, before = january.warehouse, january.read_rows(SENSES)
     warehouse.delete(SENSE_MODELS, warehouse.read(SENSE_MODELS).where("word = 'python'"))  # as forget does
     budgeted = settings.model_copy(update={"matching_pieces": 4000})
-    first, second = job_for(warehouse, "2024-02"), job_for(warehouse, "2024-02")
-    fill(first, comments(["my {} snake prints python."]))
+    first, second = (job_for(warehouse, "2024-02", ["Mice", "python eats"]) for _ in range(2))
+    fill(first, sample := comments(["my {} snake prints python."]))
+    phrase = {
+        "community": "pets",
+        "word": "python eats",
+        "users": sample.user[sample.text.str.contains("python eats")].nunique(),
+    }
+    warehouse.write_rows(CONTEXT_SUMS, [phrase | {"study": "main", "period": "2024-02"}])
     with monkeypatch.context() as patch:
-        patch.setattr(stage, "_write_scores", lambda *_: 1 / 0)
+        patch.setattr(by_clustering, "_write_scores", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             stage.run(first, budgeted)
     monkeypatch.setattr(
@@ -191,8 +216,16 @@ def test_a_later_month_keeps_numbers_adds_words_and_resumes_within_its_budget(ja
     assert not after.duplicated(["inventory", "word", "sense"]).any()
     added = after.merge(before[["inventory", "word", "sense", "description"]], how="left", indicator=True)
     assert (added._merge == "both").sum() == len(before)
-    assert set(added.word[added._merge == "left_only"]) == {"python", "snake", "prints", "my"}
+    assert set(added.word[added._merge == "left_only"]) == {
+        "python",
+        "snake",
+        "prints",
+        "my",
+        "mice",
+        "python eats",
+    }
     scores = second.read_rows(SENSE_SCORES)
     assert scores.sense[scores.word == "python"].min() > before.sense[before.word == "python"].max()
     assert scores.partial.all()
+    assert {"mice", "python eats"} <= set(second.read_rows(SENSE_COUNTS).word) - set(scores.word)
     assert (scores.npmi_se[scores.word == "python"] > 0).all()

@@ -189,9 +189,11 @@ def work(job, settings):
                 content(job.read_background(table))[:1] for table in stage.reads_of_background
             ]
         for table in stage.keeps:
+            part = dict.fromkeys(table.partitioned_by[1:], "one")
+            job.rely_on(table, **part)
             if not job.read(table):
-                job.write_rows(table, [{"value": f"learnt in {job.period} by {job.run.run_id}"}])
-                job.count("new_inventory", 1)
+                job.write_rows(table, [{"value": f"learnt in {job.period} by {job.run.run_id}"}], **part)
+                job.count(stage.fixes[0].name, 1)
             handed[table.name] = content(job.read(table))
         value = result(stage, settings, job.settings, handed)
     if stage is SOCIAL:

@@ -30,7 +30,13 @@ CHANGES = (
         "corpus.drop_markup=false",
         "corpus.communities=dogs",
     ),
-    *("words.scored_share=0.5", "words.background=other", "senses.top_share=0.5", "senses.examples=10"),
+    *(
+        "words.scored_share=0.5",
+        "words.background=other",
+        "senses.top_share=0.5",
+        "watch=tea",
+        "senses.examples=10",
+    ),
     *("jargon.entries=5", "social.percentile=95", "social.common_size=2", "bias.epochs=1", "trends.months=1"),
     "bias.train_on=executors",
 )
@@ -212,10 +218,11 @@ def test_a_backfill_learns_its_senses_from_the_fullest_month_with_a_task_for_eac
     monthly(warehouse, only=["corpus"])
     monthly(warehouse, only=["words"])
     assert monthly(warehouse, only=["senses"]) == [
-        (month, "senses") for month in ("2024-02", "2024-01", "2024-03")
+        (month, stage) for stage in ("contexts", "senses") for month in ("2024-02", "2024-01", "2024-03")
     ]
     assert {row["name"]: row["month"] for row in warehouse.tables["manifests"]} == {
         "corpus.communities": "2024-02",
+        "contexts.new_model": "2024-02",
         "senses.new_inventory": "2024-02",
     }
 

@@ -14,8 +14,10 @@ from sociolect.warehouse.store import Warehouse
 from study import format1
 
 MONTHS = ("2024-02", "2024-03")
-KEPT = {"corpus": "current", "words": "current", "senses": "current", "bias": "current"}
-CHANGED = {"jargon": "stale", "social": "stale", "trends": "stale"}  # their methods, or that of an input
+KEPT = {"corpus": "current", "words": "current", "bias": "current"}
+CHANGED = dict.fromkeys(
+    ("senses", "jargon", "social", "trends"), "stale"
+)  # their methods, or that of an input
 
 
 @pytest.fixture
@@ -63,20 +65,25 @@ def test_it_takes_further_runs_and_forget(spark, released, tmp_path):
     theirs = [record["id"] for record in format1.RECORDS if record["author"] == author]
     assert any(theirs[-1] in log.read_text() for log in released.root.glob("*/_delta_log/*.json"))
 
-    sociolect(released, "run", config, "--period=2024-03", "--only=corpus,words,senses,bias,social")
+    stages = "--only=corpus,words,senses,bias,social"
+    sociolect(released, "run", config, "--period=2024-03", stages, "--set=senses.leads=2")
     after = stored(released)
     ran = after["runs"].query(f"sequence > {before['runs'].sequence.max()} and status == 'done'")
-    assert sorted(ran.stage) == ["erasure", "social"]
-    assert states(released) == [KEPT | CHANGED, KEPT | CHANGED | {"social": "current"}]
+    assert sorted(ran.stage) == ["contexts", "erasure", "senses", "social"]
+    renewed = dict.fromkeys(("contexts", "senses", "social"), "current")
+    assert states(released) == [KEPT | CHANGED, KEPT | CHANGED | renewed]
     assert files_holding(released, "zorblax") == set()
     for name in before.keys() - {"runs", *(table.name for table in SOCIAL.writes)}:
-        assert as_text(after[name][list(before[name])]) == as_text(before[name]), name
+        was, now = before[name], after[name][list(before[name])]
+        if "inventory" in was:  # senses by contrast start the next one
+            was, now = was[was.get("period", was.study) != "2024-03"], now[now.inventory == 1]
+        assert as_text(now) == as_text(was), name
     social = [
         runs.query("stage == 'social' and status == 'done'").sort_values("sequence")
         for runs in (before["runs"], ran)
     ]
     was, now = (json.loads(each.counts.iloc[-1]) for each in social)
-    assert now == was  # the common size and both cut-offs
+    assert all(now[name] == was[name] for name in ("common_size", "word_cutoff"))
 
     sociolect(released, "forget", author)
     assert files_holding(released, *(f"{mark}{id_}" for id_ in theirs for mark in "'\"")) == {

@@ -145,7 +145,9 @@ def _outdate_dependants(work: Work) -> None:
     planner = Planner(work.reader)
     done = {step: run for step, run in planner.runs.items() if run.status == "done" and run.fingerprint}
     if lost := [run for step, run in done.items() if step.has_lost_kept_rows(run, planner.stock)]:
-        record(work.reader, [replace(run, fingerprint=None) for run in sorted(lost, key=attrgetter("sequence"))])
+        record(
+            work.reader, [replace(run, fingerprint=None) for run in sorted(lost, key=attrgetter("sequence"))]
+        )
 
 
 def _purge(work: Work) -> None:

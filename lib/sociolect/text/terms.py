@@ -57,10 +57,10 @@ def find_terms(tokens: Tokens, terms: pa.Array) -> tuple[np.ndarray, np.ndarray]
     openings = np.flatnonzero(np.isin(tokens.ids, [phrase[0] for phrase in words]))
     opening_words = tokens.ids[openings]
     room = tokens.offsets[np.searchsorted(tokens.offsets, openings, "right")] - openings
-    for term, phrase in zip(phrases, words, strict=True):
+    for number, phrase in zip(phrases, words, strict=True):
         first = openings[(opening_words == phrase[0]) & (room >= len(phrase))]
         first = first[(tokens.ids[first[:, None] + np.arange(len(phrase))] == phrase).all(axis=1)]
-        found.append((first, np.full(len(first), term, np.int32)))
+        found.append((first, np.full(len(first), number, np.int32)))
     first, term = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(first, kind="stable")
     return first[order], term[order]

@@ -33,7 +33,7 @@ def choose_meanings(counts: DataFrame, seed: int) -> pd.DataFrame:
     words = pairs.drop_duplicates("word").set_index("word").sort_index()
     words = words[words.using >= least_using]
 
-    random, taken, planted = np.random.default_rng(seed), set[str](), []
+    random, taken, planted = np.random.default_rng(seed), set[str](), list[tuple]()
     for community, here in pairs.groupby("community"):
         own = here.set_index("word").occurrences.reindex(words.index, fill_value=0)
         donors, wanted = here[here.occurrences.between(*PLANTED_USES)], len(planted) + MEANINGS_EACH

@@ -15,7 +15,9 @@ CONTEXT_MODELS = Table(
         Column("model", "string", "A hash of the settings, and of the period unless it is a month"),
         Column("trained_on", "string", "The period whose text they were learnt from"),
         Column("words", "array<string>", "The words that have a vector, commonest first"),
-        Column("vectors", "binary", "A row of 64 float16 for each word: whitened, and weighted by its rarity"),
+        Column(
+            "vectors", "binary", "A row of 64 float16 for each word: whitened, and weighted by its rarity"
+        ),
         Column("source_ids", "array<string>", "The comments that they were learnt from", Holds.SOURCE_IDS),
         RUN_ID,
     ),

@@ -1,6 +1,7 @@
 """Screen every shared word in every community, and examine the leads."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pyarrow as pa
@@ -18,6 +19,7 @@ from sociolect.stages.senses.budget import part_size
 from sociolect.stages.senses.examining import Brief, Gathered
 from sociolect.stages.senses.gathering import USE, Wanted, gather
 from sociolect.stages.senses.inventory import Version
+from sociolect.stages.senses.models import WordModel
 from sociolect.stages.senses.own_senses import ranked
 from sociolect.stages.senses.screen import LEAD, Totals, screen
 from sociolect.stages.senses.settings import SenseSettings
@@ -39,8 +41,9 @@ _ADDED_LATER = ("inventory", "word", "rank", "users", "q_value", "significant")
 _VERDICT = OWN_SENSES.schema(*(name for name in OWN_SENSES.own_columns if name not in _ADDED_LATER))
 _SHARE = SENSE_SCORES.schema("community", "sense", "share", "sampled_users", "example", "example_id")
 _DECIDED = (
-    f"{SENSE_MODELS.schema('word', 'senses', 'prototypes', 'source_ids')}, described array<struct<{DESCRIBED}>>, "
-    f"shares array<struct<{_SHARE}>>, leads array<struct<{_VERDICT}, shift double>>, pieces long"
+    f"{SENSE_MODELS.schema('word', 'senses', 'prototypes', 'source_ids')}, "
+    f"described array<struct<{DESCRIBED}>>, "
+    f"shares array<struct<{_SHARE}>>, leads array<struct<{_VERDICT}>>, pieces long"
 )
 _CONTENT_SHARE = 0.4  # of all tokens
 _LEAST_ENCODED, _ENOUGH_USES = 12_000, 32  # a small study can afford more uses of each lead
@@ -63,16 +66,21 @@ def run(job: Job, settings: SenseSettings, version: Version) -> None:
     screened = int(leads.groupby("community").screened.first().sum())
     job.count("screened", screened)
     job.count("leads", len(leads))
+    job.count("partial", 1)
 
     encoded = uses_each(len(leads), settings)
-    with job.step(f"examining {len(leads):,} leads"):
+    with job.step(f"examining {len(leads):,} leads"), ThreadPoolExecutor(1) as pool:
+        counting = pool.submit(_pairs, job, sorted({*leads.word, *watched}), settings)
         decided = job.spark.createDataFrame([], _DECIDED)
         if len(leads) or watched:
             wanted = Wanted.of(leads, watched, totals.set_index("word").summed, encoded, settings.examples)
             brief = _brief(job, leads, wanted, totals, version)
             decided = job.materialise(_decided(job, wanted, brief, version, settings))
+        pairs = counting.result()
     with job.step("scoring senses"):
-        _write(job, decided.withColumn("inventory", F.lit(version.number)), version, screened, settings)
+        _write(
+            job, decided.withColumn("inventory", F.lit(version.number)), pairs, version, screened, settings
+        )
 
 
 def _leads(job: Job, totals: Totals, settings: SenseSettings, watched: frozenset[str]) -> pd.DataFrame:
@@ -127,7 +135,7 @@ def _decided(job: Job, wanted: Wanted, brief: Brief, version: Version, settings:
         ):
             return
         part.encode(method := load_method(recipe, settings))
-        models = [None] * len(part.words)
+        models: list[WordModel | None] = [None] * len(part.words)
         if known:
             inventory = load_inventory(known, method.dtype)
             numbers = places(pa.array([word.term for word in part.words]), inventory.words)
@@ -162,35 +170,36 @@ def _known_models(job: Job, version: Version, terms: list[str]) -> UPath | None:
     return folder
 
 
-def _write(job: Job, decided: DataFrame, version: Version, screened: int, settings: SenseSettings) -> None:
-    (found,) = decided.agg(
-        F.sum("pieces"), F.count_if(F.size("shares") > 0), F.sum(F.size("described"))
-    ).collect()
-    pieces, words, new_senses = (count or 0 for count in found)
-    job.count("pieces", pieces)
-    job.count("words", words)
-    job.count("partial", 1)
-    if new_senses:
-        _add_senses(job, decided.where(F.size("described") > 0), version)
-    pairs = word_users(job, settings).join(F.broadcast(decided.select("word", "inventory")), "word", "left")
-    pairs = job.materialise(pairs.where(F.col("eligible") | F.col("inventory").isNotNull()).drop("inventory"))
-    # Every user has one sense of a word here, so the senses' totals are the words'.
-    sizes = community_sizes(
-        pairs.select("community", (F.col("users") * F.col("eligible").cast("int")).alias("users"))
+def _pairs(job: Job, examined: list[str], settings: SenseSettings) -> DataFrame:
+    """The users of the words that are scored or examined, with their communities' totals."""
+    marks = job.spark.createDataFrame(
+        pd.DataFrame({"word": examined, "is_lead": True}), "word string, is_lead boolean"
     )
-    pairs = pairs.join(F.broadcast(sizes), "community")
-    shares = decided.select("inventory", "word", F.inline("shares"))
-    counts = job.materialise(contrast_scores.counts(shares, pairs))
+    pairs = word_users(job, settings).join(F.broadcast(marks), "word", "left")
+    pairs = job.materialise(pairs.where(F.col("eligible") | F.col("is_lead")).drop("is_lead"))
+    # Every user has one sense of a word here, so the senses' totals are the words'.
+    users = F.when(F.col("eligible"), F.col("users")).otherwise(0).alias("users")
+    return pairs.join(
+        F.broadcast(job.materialise(community_sizes(pairs.select("community", users)))), "community"
+    )
+
+
+def _write(
+    job: Job, decided: DataFrame, pairs: DataFrame, version: Version, screened: int, settings: SenseSettings
+) -> None:
+    with ThreadPoolExecutor(1) as pool:  # these small jobs mostly wait
+        adding = pool.submit(_add_senses, job, decided, version)
+        counts = job.materialise(
+            contrast_scores.counts(decided.select("inventory", "word", F.inline("shares")), pairs)
+        )
+        adding.result()
     leads = decided.select("inventory", "word", F.inline("leads"))
-    if __import__("os").environ.get("DUMP"):
-        leads.toPandas().to_pickle(__import__("os").environ["DUMP"])
     leads = leads.join(pairs.select("community", "word", "users"), ["community", "word"])
+    scores = contrast_scores.scores(counts, pairs, job.read(SENSES))
     job.write_together(
         {
             SENSE_COUNTS: counts.sortWithinPartitions("word"),
-            SENSE_SCORES: contrast_scores.scores(counts, pairs, job.read(SENSES)).withColumn(
-                "inventory", F.lit(version.number)
-            ),
+            SENSE_SCORES: scores.withColumn("inventory", F.lit(version.number)),
             OWN_SENSES: ranked(
                 leads.withColumn("users", F.col("users") * F.col("share")), screened, settings.fdr
             ),
@@ -200,6 +209,12 @@ def _write(job: Job, decided: DataFrame, version: Version, screened: int, settin
 
 def _add_senses(job: Job, decided: DataFrame, version: Version) -> None:
     """Descriptions first: should the run die between the two, their numbers are merely never used."""
+    sizes = F.sum("pieces"), F.count_if(F.size("shares") > 0), F.sum(F.size("described"))
+    for name, count in zip(("pieces", "words", "new_senses"), decided.agg(*sizes).collect()[0], strict=True):
+        job.count(name, count or 0)
+    if not job.run.counts["new_senses"]:
+        return None
+    decided = decided.where(F.size("described") > 0)
     recipe = F.lit(version.recipe.to_json()).alias("recipe")
     job.append(SENSES, decided.select("inventory", "word", F.inline("described"), recipe).coalesce(job.cores))
     models = decided.withColumns({"prototype_senses": F.col("senses"), "floor": F.lit(-1.0)})

@@ -10,6 +10,7 @@ from sociolect.stages.senses.examining import Gathered, Lead, Word
 from sociolect.stages.senses.models import WordModel
 from sociolect.stages.senses.phrases import fixed_phrases
 from sociolect.stages.senses.separating import WordSenses, margins, prototype, separate
+from sociolect.stages.senses.tables import LEAST_GAP
 
 if TYPE_CHECKING:
     from sociolect.stages.senses.methods import Method
@@ -23,14 +24,23 @@ _EXAMPLES, _PHRASE_MERIT = 3, 0.2
 class Contrast:
     """A lead, with the encoder's verdict on each of its uses."""
 
-    def __init__(self, lead: Lead, gathered: Gathered) -> None:
+    def __init__(self, lead: Lead, gathered: Gathered, with_senses: list[str]) -> None:
+        """`with_senses` are the communities that have a clearer own sense of the word."""
         here, elsewhere = margins(gathered.vectors(lead.here), gathered.vectors(lead.elsewhere))
         self.lead = lead
         self.sense: int | None = None
         self.gap = float((here > 0).mean() - (elsewhere > 0).mean())  # by the text alone
-        self.is_of_meaning = lead.screened["shift"] + _ENCODER_WEIGHT * self.gap >= _OF_MEANING
-        sides = separate(here, elsewhere) if self.is_of_meaning else (here > 0, elsewhere > 0)
-        self.is_own, self.is_own_elsewhere = sides
+        self.is_own: np.ndarray = here > 0
+        self.is_own_elsewhere: np.ndarray = elsewhere > 0
+        is_own, is_own_elsewhere = separate(here, elsewhere)
+        # The usual sense also stands out, against the communities that have their own.
+        self.is_of_meaning = (
+            lead.screened["shift"] + _ENCODER_WEIGHT * self.gap >= _OF_MEANING
+            and is_own_elsewhere.mean() <= min(0.5, is_own.mean() - LEAST_GAP)
+            and gathered.stands_without(lead, with_senses)
+        )
+        if self.is_of_meaning:
+            self.is_own, self.is_own_elsewhere = is_own, is_own_elsewhere
 
     @property
     def own(self) -> np.ndarray:
@@ -50,8 +60,12 @@ class Decision:
 
     def __init__(self, word: Word, gathered: Gathered, method: "Method", known: WordModel | None) -> None:
         self.word, self.gathered, self.method = word, gathered, method
-        contrasts = (Contrast(lead, gathered) for lead in word.leads)
-        self.contrasts = [contrast for contrast in contrasts if contrast.is_clear]
+        self.contrasts: list[Contrast] = []
+        self.with_senses: list[str] = []
+        for lead in word.leads:
+            if (contrast := Contrast(lead, gathered, self.with_senses)).is_clear:
+                self.contrasts.append(contrast)
+                self.with_senses += [lead.screened["community"]] * bool(contrast.is_of_meaning)
         self.senses = WordSenses([], [], gathered.brief.last_senses.get(word.term, 0))
         if known:
             self.senses.numbers += known.senses.tolist()
@@ -78,7 +92,10 @@ class Decision:
     def _add_usual(self, own: list[Contrast]) -> None:
         """A watched term's are clustered. Any other word's uses elsewhere are too few to split."""
         if self.word.term not in self.gathered.brief.watched:
-            uses, like = own[0].rest, own[0].lead.screened["used_like_elsewhere"]
+            rest = np.unique(np.concatenate([contrast.rest for contrast in own]))
+            rest = rest[~np.isin(self.gathered.community[rest], self.with_senses)]
+            uses = rest if len(rest) >= _FEWEST_USES else own[0].rest
+            like = own[0].lead.screened["used_like_elsewhere"]
             phrases = fixed_phrases(self.word.term, *map(self.gathered.neighbours, own[0].lead.tested[::-1]))
             return self._add(uses, self._description(uses, own[0].own, like, phrases))
         uses = self.word.examples if len(self.word.examples) else self.word.encoded
@@ -160,7 +177,6 @@ class Decision:
             "used_like_elsewhere": lead.screened["used_like_elsewhere"],
             "examples": self.gathered.quotes(np.array(description.examples)),
             "examples_elsewhere": self.gathered.quotes(self._typical(contrast.rest, contrast.own)),
-            "shift": lead.screened["shift"],
         }
 
     def _own_description(self, contrast: Contrast) -> Description:

@@ -13,6 +13,7 @@ from sociolect.stages.common.uses import REACH
 from sociolect.stages.senses import held_out
 from sociolect.stages.senses.gathering import TESTED_ELSEWHERE
 from sociolect.stages.senses.pieces import Targets
+from sociolect.stages.senses.tables import FEWEST_ELSEWHERE
 from sociolect.text.terms import term_lengths
 from sociolect.text.words import tokenise
 from sociolect.warehouse.batches import run_starts
@@ -107,6 +108,13 @@ class Gathered:
     def quotes(self, uses: np.ndarray) -> list[dict[str, str]]:
         return [{name: self.rows[name][use].as_py() for name in ("id", "text", "community")} for use in uses]
 
+    def stands_without(self, lead: Lead, communities: list[str]) -> bool:
+        """Whether it still differs from the others, if enough of them remain to tell."""
+        here, elsewhere = lead.tested
+        remaining = elsewhere[~np.isin(self.community[elsewhere], communities)]
+        is_open = FEWEST_ELSEWHERE <= len(remaining) < len(elsewhere)
+        return not is_open or self._p_value(here, remaining) <= _WORTH_ENCODING
+
     def _tested(self) -> Iterator[Word]:
         starts = np.flatnonzero(run_starts(self.rows, ["word"]))
         for uses in np.split(np.arange(len(self.rows)), starts[1:]):
@@ -134,12 +142,15 @@ class Gathered:
         )
         # Past that draw there are only the uses of communities where the word leads.
         elsewhere = others[self.draw[others] < TESTED_ELSEWHERE][:TESTED_ELSEWHERE]
-        p_value = held_out.p_value(
-            *(contexts(self._of_word, self._neighbours[side]) for side in (here, elsewhere))
-        )
+        p_value = self._p_value(here, elsewhere)
         first = elsewhere[: self.brief.encoded]
         return Lead(
             screened, p_value, (here, elsewhere), here[: self.brief.encoded], first[self.is_quoted[first]]
+        )
+
+    def _p_value(self, here: np.ndarray, elsewhere: np.ndarray) -> float:
+        return held_out.p_value(
+            *(contexts(self._of_word, self._neighbours[side]) for side in (here, elsewhere))
         )
 
     def _in(self, community: str, uses: np.ndarray) -> np.ndarray:

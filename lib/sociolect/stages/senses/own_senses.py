@@ -5,10 +5,10 @@ import pandas as pd
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from sociolect.stages.senses.tables import UNKNOWN
+from sociolect.stages.senses.tables import LEAST_GAP, UNKNOWN
 from sociolect.text.terms import is_content_word
 
-_MARGIN, _FEWEST_USERS = 0.25, 5  # by clustering: how much commoner here a sense is, and in how many users
+_FEWEST_USERS = 5  # whose sentences were encoded, here and elsewhere
 
 
 def ranked(leads: DataFrame, hypotheses: int, fdr: float) -> DataFrame:
@@ -52,7 +52,7 @@ def leads_among(scores: DataFrame, senses: DataFrame, watched: list[str]) -> Dat
     substitutes = senses.select("inventory", "word", "sense", F.col("substitutes").alias("used_like"))
     nothing = F.array().cast("array<string>")
     return (
-        scores.where((gap >= _MARGIN) & (F.col("npmi") > 0) & is_sampled)
+        scores.where((gap >= LEAST_GAP) & (F.col("npmi") > 0) & is_sampled)
         .where(F.pandas_udf(is_content, "boolean")("word"))  # type: ignore[call-overload]
         .join(substitutes, ["inventory", "word", "sense"], "left")
         .withColumns(

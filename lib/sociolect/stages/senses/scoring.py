@@ -67,7 +67,7 @@ def estimate(parts: DataFrame, pairs: DataFrame) -> DataFrame:
 
 
 def with_scores(rows: DataFrame) -> DataFrame:
-    """From a sense's `users` and those `elsewhere`, their variances, and the word's and communities' totals."""
+    """From a sense's `users` and those `elsewhere`, their variances, and the totals."""
     here, overall = F.col("users"), F.col("users") + F.col("elsewhere")
     has_background = (F.col("total") > F.col("in_community")) & (F.col("in_community") > 0)
     score = F.when(has_background, npmi(here, F.col("in_community"), overall, F.col("total")))

@@ -32,8 +32,8 @@ def margins(here: np.ndarray, elsewhere: np.ndarray) -> tuple[np.ndarray, np.nda
 def separate(here: np.ndarray, elsewhere: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which uses have the sense, from their `margins`. A doubtful one goes with most of its side.
 
-    That is Bayes' rule for two normals, with each side's share of positive margins as the prior. The sign alone
-    would put a fifth of the uses elsewhere in a sense that nobody there has.
+    That is Bayes' rule for two normals, with each side's share of positive margins as the prior. The sign
+    alone would put a fifth of the uses elsewhere in a sense that nobody there has.
     """
     spread = np.sqrt(
         (here.var() * len(here) + elsewhere.var() * len(elsewhere)) / (len(here) + len(elsewhere))

@@ -7,6 +7,7 @@ ANY_SENSE = -1  # in working rows only: counts a word's users, whatever they mea
 SUMS = ("seen", "doubt", "weight", "square")  # what a part of a match counts, for each sense
 # What the screen needs of a word to compare a community with the others, in uses by different users.
 FEWEST_HERE, FEWEST_ELSEWHERE = 8, 20
+LEAST_GAP = 0.25  # between an own sense's share of the word's users here and that elsewhere
 
 INVENTORY = Column("inventory", "int", "The version of the study's senses, from 1")
 SENSE = Column("sense", "int", "The sense's number for its word, from 1; 0 is none of the known senses")
