@@ -3,6 +3,7 @@
 import random
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 
 from dumps import write
@@ -57,10 +58,19 @@ def test_the_months_share_vectors_and_a_sense_keeps_its_number_as_it_spreads(stu
 
 
 def test_q_values_answer_for_every_word_that_was_screened(study):
-    own = study.table("own_senses", MONTHS[1]).dropna(subset="sense").sort_values("p_value")
     sums = study.table("context_sums", MONTHS[1])
-    screened = ((sums.summed >= 8) & (sums.groupby("word").summed.transform("sum") - sums.summed >= 20)).sum()
-    bounds = own.p_value * screened / range(1, len(own) + 1)
+    by_word, all_users = sums.groupby("word"), sums.users.sum()
+    others = sums.assign(
+        **{name: by_word[name].transform("sum") - sums[name] for name in ("users", "summed")}
+    )
+    screened = sums[(sums.summed >= 8) & (others.summed >= 20)]
+    size = sums[sums.summed >= 8].groupby("community").users.transform("sum")
+    lift = screened.users / size / (others.users / (all_users - size))
+    screened = screened.assign(weight=lift.clip(1, np.exp(2)) ** 1.5)[["community", "word", "weight"]]
+    own = study.table("own_senses", MONTHS[1]).dropna(subset="sense").merge(screened)
+    own = own.assign(weighted=own.p_value / own.weight).sort_values("weighted")
+    bounds = own.weighted * screened.weight.sum() / range(1, len(own) + 1)
+    assert len(own) > 1
     assert own.q_value.to_numpy() == pytest.approx(
         bounds[::-1].cummin()[::-1].clip(upper=1).to_numpy(), rel=1e-9, abs=0
     )

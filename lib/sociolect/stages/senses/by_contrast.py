@@ -43,7 +43,7 @@ _SHARE = SENSE_SCORES.schema("community", "sense", "share", "sampled_users", "ex
 _DECIDED = (
     f"{SENSE_MODELS.schema('word', 'senses', 'prototypes', 'source_ids')}, "
     f"described array<struct<{DESCRIBED}>>, "
-    f"shares array<struct<{_SHARE}>>, leads array<struct<{_VERDICT}>>, pieces long"
+    f"shares array<struct<{_SHARE}>>, leads array<struct<{_VERDICT}, weight double>>, pieces long"
 )
 _CONTENT_SHARE = 0.4  # of all tokens
 _LEAST_ENCODED, _ENOUGH_USES = 12_000, 32  # a small study can afford more uses of each lead
@@ -63,8 +63,8 @@ def run(job: Job, settings: SenseSettings, version: Version) -> None:
     watched = [term for term in as_terms(job.settings["watch"]) if term in set(totals.word)]
     with job.step("screening every shared word"):
         leads = _leads(job, Totals(totals), settings, frozenset(watched))
-    screened = int(leads.groupby("community").screened.first().sum())
-    job.count("screened", screened)
+    screened = leads.groupby("community")[["screened", "screened_weight"]].first().sum()
+    job.count("screened", int(screened.screened))
     job.count("leads", len(leads))
     job.count("partial", 1)
 
@@ -78,9 +78,8 @@ def run(job: Job, settings: SenseSettings, version: Version) -> None:
             decided = job.materialise(_decided(job, wanted, brief, version, settings))
         pairs = counting.result()
     with job.step("scoring senses"):
-        _write(
-            job, decided.withColumn("inventory", F.lit(version.number)), pairs, version, screened, settings
-        )
+        decided = decided.withColumn("inventory", F.lit(version.number))
+        _write(job, decided, pairs, version, float(screened.screened_weight), settings)
 
 
 def _leads(job: Job, totals: Totals, settings: SenseSettings, watched: frozenset[str]) -> pd.DataFrame:
@@ -185,7 +184,12 @@ def _pairs(job: Job, examined: list[str], settings: SenseSettings) -> DataFrame:
 
 
 def _write(
-    job: Job, decided: DataFrame, pairs: DataFrame, version: Version, screened: int, settings: SenseSettings
+    job: Job,
+    decided: DataFrame,
+    pairs: DataFrame,
+    version: Version,
+    all_weight: float,
+    settings: SenseSettings,
 ) -> None:
     with ThreadPoolExecutor(1) as pool:  # these small jobs mostly wait
         adding = pool.submit(_add_senses, job, decided, version)
@@ -201,7 +205,7 @@ def _write(
             SENSE_COUNTS: counts.sortWithinPartitions("word"),
             SENSE_SCORES: scores.withColumn("inventory", F.lit(version.number)),
             OWN_SENSES: ranked(
-                leads.withColumn("users", F.col("users") * F.col("share")), screened, settings.fdr
+                leads.withColumn("users", F.col("users") * F.col("share")), all_weight, settings.fdr
             ),
         }
     )

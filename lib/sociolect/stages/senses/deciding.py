@@ -15,8 +15,8 @@ from sociolect.stages.senses.tables import LEAST_GAP
 if TYPE_CHECKING:
     from sociolect.stages.senses.methods import Method
 
-_ENCODER_WEIGHT = 0.5  # of the gap between the two shares, beside the screen's shift
-_OF_MEANING = 0.5  # their sum. Under it, most of the leads that were read differed in topic alone
+_ENCODER_WEIGHT = 0.35  # of its separation, beside the screen's shift
+_OF_MEANING = 0.47  # their sum. Under it, most of the leads that were read differed in topic alone
 _FEWEST_USES = 3  # on each side of a contrast
 _EXAMPLES, _PHRASE_MERIT = 3, 0.2
 
@@ -29,18 +29,18 @@ class Contrast:
         here, elsewhere = margins(gathered.vectors(lead.here), gathered.vectors(lead.elsewhere))
         self.lead = lead
         self.sense: int | None = None
-        self.gap = float((here > 0).mean() - (elsewhere > 0).mean())  # by the text alone
-        self.is_own: np.ndarray = here > 0
-        self.is_own_elsewhere: np.ndarray = elsewhere > 0
+        # 0 if the encoder cannot tell the uses here from those elsewhere, and 1 if it orders them all.
+        self.separation = float(np.sign(here[:, None] - elsewhere).mean())
         is_own, is_own_elsewhere = separate(here, elsewhere)
         # The usual sense also stands out, against the communities that have their own.
-        self.is_of_meaning = (
-            lead.screened["shift"] + _ENCODER_WEIGHT * self.gap >= _OF_MEANING
+        self.is_of_meaning = bool(
+            lead.screened["shift"] + _ENCODER_WEIGHT * self.separation >= _OF_MEANING
+            and min(is_own.sum(), (~is_own_elsewhere).sum()) >= _FEWEST_USES
             and is_own_elsewhere.mean() <= min(0.5, is_own.mean() - LEAST_GAP)
             and gathered.stands_without(lead, with_senses)
         )
-        if self.is_of_meaning:
-            self.is_own, self.is_own_elsewhere = is_own, is_own_elsewhere
+        self.is_own: np.ndarray = is_own if self.is_of_meaning else here > 0
+        self.is_own_elsewhere: np.ndarray = is_own_elsewhere if self.is_of_meaning else elsewhere > 0
 
     @property
     def own(self) -> np.ndarray:
@@ -49,10 +49,6 @@ class Contrast:
     @property
     def rest(self) -> np.ndarray:
         return self.lead.elsewhere[~self.is_own_elsewhere]
-
-    @property
-    def is_clear(self) -> bool:
-        return self.gap > 0 and min(len(self.own), len(self.rest)) >= _FEWEST_USES
 
 
 class Decision:
@@ -63,9 +59,11 @@ class Decision:
         self.contrasts: list[Contrast] = []
         self.with_senses: list[str] = []
         for lead in word.leads:
-            if (contrast := Contrast(lead, gathered, self.with_senses)).is_clear:
+            contrast = Contrast(lead, gathered, self.with_senses)
+            if len(contrast.own) and len(contrast.rest):
                 self.contrasts.append(contrast)
-                self.with_senses += [lead.screened["community"]] * bool(contrast.is_of_meaning)
+            if contrast.is_of_meaning:
+                self.with_senses.append(lead.screened["community"])
         self.senses = WordSenses([], [], gathered.brief.last_senses.get(word.term, 0))
         if known:
             self.senses.numbers += known.senses.tolist()
@@ -165,12 +163,13 @@ class Decision:
         return {
             "community": lead.screened["community"],
             "sense": contrast.sense,
-            "score": lead.screened["promise"] + _ENCODER_WEIGHT * contrast.gap,
+            "score": lead.screened["promise"] + _ENCODER_WEIGHT * contrast.separation,
             "share": contrast.is_own.mean(),
             "share_elsewhere": contrast.is_own_elsewhere.mean(),
             "sampled_users": len(lead.here),
             "sampled_elsewhere": len(lead.elsewhere),
             "p_value": lead.p_value,
+            "weight": lead.screened["weight"],
             "description": str(description),
             "phrases": description.phrases,
             "used_like": description.substitutes,

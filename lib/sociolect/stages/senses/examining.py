@@ -21,7 +21,7 @@ from sociolect.warehouse.batches import run_starts
 if TYPE_CHECKING:
     from sociolect.stages.senses.methods import Method
 
-_WORTH_ENCODING = 0.05  # a p-value. Above it a lead has no hope, with thousands of others to answer for
+_WORTH_ENCODING, _STANDS = 0.15, 0.05  # p-values
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class Gathered:
         here, elsewhere = lead.tested
         remaining = elsewhere[~np.isin(self.community[elsewhere], communities)]
         is_open = FEWEST_ELSEWHERE <= len(remaining) < len(elsewhere)
-        return not is_open or self._p_value(here, remaining) <= _WORTH_ENCODING
+        return not is_open or self._p_value(here, remaining) <= _STANDS
 
     def _tested(self) -> Iterator[Word]:
         starts = np.flatnonzero(run_starts(self.rows, ["word"]))

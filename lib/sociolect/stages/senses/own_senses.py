@@ -11,17 +11,17 @@ from sociolect.text.terms import is_content_word
 _FEWEST_USERS = 5  # whose sentences were encoded, here and elsewhere
 
 
-def ranked(leads: DataFrame, hypotheses: int, fdr: float) -> DataFrame:
-    """Adds q_value (Benjamini & Hochberg 1995), significant and rank.
+def ranked(leads: DataFrame, all_weight: float, fdr: float) -> DataFrame:
+    """Adds q_value (Benjamini & Hochberg 1995, weighted as by Genovese et al. 2006), significant and rank.
 
-    All `hypotheses` count, those that did not become leads with a p-value of 1. That is why the screen may
-    look at the same users as the test. A lead without a sense counts as 1 too.
+    `all_weight` is the `weight` of all hypotheses. Those that did not become leads count with a p-value of 1,
+    which is why the screen may look at the same users as the test. A lead without a sense is never rejected.
     """
-    p_value = F.when(F.col("sense").isNotNull(), F.col("p_value")).otherwise(1.0)
+    p_value = F.when(F.col("sense").isNotNull(), F.col("p_value") / F.col("weight")).otherwise(1.0)
     whole = Window.partitionBy(F.lit(0))
     q_values = (
         leads.select("community", "word", p_value.alias("p"))
-        .withColumn("bound", F.col("p") * hypotheses / F.count("*").over(whole.orderBy("p")))
+        .withColumn("bound", F.col("p") * all_weight / F.count("*").over(whole.orderBy("p")))
         .withColumn("q_value", F.least(F.min("bound").over(whole.orderBy(F.desc("p"))), F.lit(1.0)))
     )
     order = Window.partitionBy("community").orderBy(F.desc("significant"), F.desc("score"), "word")
@@ -58,6 +58,7 @@ def leads_among(scores: DataFrame, senses: DataFrame, watched: list[str]) -> Dat
         .withColumns(
             {
                 "score": F.col("npmi"),
+                "weight": F.lit(1.0),
                 "p_value": F.pandas_udf(p_value, "double")(  # type: ignore[call-overload]
                     "share", "sampled_users", "share_elsewhere", "sampled_elsewhere"
                 ),

@@ -14,7 +14,8 @@ from sociolect.text.terms import is_content_word
 
 LEAD = (
     "community string, word string, users long, summed_elsewhere long, shift double, promise double, "
-    "used_like array<string>, used_like_elsewhere array<string>, screened long"
+    "used_like array<string>, used_like_elsewhere array<string>, "
+    "weight double, screened long, screened_weight double"
 )
 _RIVALS, _BEST_RIVALS = 3000, 3  # the commonest words, and how many of the best-fitting ones are averaged
 _SHORTLIST = 10  # words whose rivals are looked for, for each lead wanted
@@ -22,6 +23,7 @@ _LEAST_AGREEMENT = 0.01  # an estimate under it is noise
 # Weights beside `misfit`, chosen on meanings planted in 69 communities.
 _DISTANCE, _LIFT, _FEWNESS = 0.5, 0.15, 3.5
 _MOST_LIFT = 2  # nats: beyond it the word, and not a sense, is the community's own
+_WEIGHT_OF_LIFT = 1.5
 _ALIKE_WORDS, _USED_LIKE = 10_000, 5
 _LEAST_LIKENESS = 0.28  # a cosine. Under it, the nearest words were mostly noise
 _AT_HOME = 0.1  # of likeness, for each nat of a word's lift in the community
@@ -70,6 +72,7 @@ def screen(sums: pa.Table, totals: Totals, leads: int, watched: Container[str]) 
     misfit = _misfit(here[listed], elsewhere[listed], summed_elsewhere[listed], word[listed], totals)
     shift[listed] = misfit + _DISTANCE * distance[listed]
 
+    weights = _weights(lift)
     chosen = _best(shift + prior, leads, is_watched)
     # A community's own words are the better likenesses for its own senses, and the worse for the usual ones.
     at_home = _AT_HOME * np.bincount(word, lift.clip(0, _MOST_LIFT), len(totals.words))[:_ALIKE_WORDS]
@@ -82,9 +85,16 @@ def screen(sums: pa.Table, totals: Totals, leads: int, watched: Container[str]) 
             "promise": (shift + prior)[chosen],
             "used_like": _used_like(here[chosen], word[chosen], totals, at_home),
             "used_like_elsewhere": _used_like(elsewhere[chosen], word[chosen], totals, -at_home),
+            "weight": weights[chosen],
             "screened": len(word),
+            "screened_weight": weights.sum(),
         }
     )
+
+
+def _weights(lift: np.ndarray) -> np.ndarray:
+    """For the false discovery rate. Counts tell where senses are likely, and nothing of a test's result."""
+    return np.exp(_WEIGHT_OF_LIFT * lift.clip(0, _MOST_LIFT))
 
 
 def _distance(here: np.ndarray, summed: np.ndarray, elsewhere: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -67,7 +67,7 @@ PRESETS: dict[str, dict] = {
     "quick": {
         "leads": 32,
         "uses": 10,
-        "reach": 5,
+        "reach": 4,
         "depth": 0.25,
         "examples": 60,
         "induction_pieces": 520_000,

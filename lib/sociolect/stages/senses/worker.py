@@ -1,5 +1,6 @@
 """What a Python worker loads once and keeps between tasks."""
 
+import gc
 import os
 from collections.abc import Iterator
 from functools import lru_cache
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 
 def load_method(recipe: Recipe, settings: SenseSettings) -> "Method":
+    gc.set_threshold(100_000)  # importing makes a million objects, and no garbage to look for
     import torch
 
     from sociolect.stages.senses.methods import make_method
