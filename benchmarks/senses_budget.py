@@ -25,7 +25,9 @@ def main() -> None:
     warehouse = Warehouse(options.warehouse)
 
     def scores_within(budget):
-        settings = load_settings(None, [*options.set, f"senses.matching_pieces={budget}"])
+        settings = load_settings(
+            None, ["senses.method=link", *options.set, f"senses.matching_pieces={budget}"]
+        )
         runs = runner.run(warehouse, settings, only=["corpus", "words", "senses"])
         print(runs[-1].counts, flush=True)
         scores = Results.open(warehouse).rows(SENSE_SCORES).set_index(["community", "word"])

@@ -110,7 +110,7 @@ def main() -> None:
     checked = sentences[: int(options.checked * len(sentences))]
     common = results.rows(WORD_COUNTS, ["word", "users"]).groupby("word").users.sum().nlargest(13_240).index
 
-    recipe = Recipe.of(SenseSettings(), 0)
+    recipe = Recipe.of(SenseSettings(method="link"), 0)
     method = make_method(recipe, Encoder(recipe.source, device))
     # Senses come from other sentences than those checked, which would lie on their own centroids.
     inventory = _induce(method, pa.array(sentences[len(checked) :][-20_000:]), pa.array(common))

@@ -34,7 +34,10 @@ from sociolect.warehouse.store import Warehouse
 
 def open_job(location: str, *overrides: str) -> tuple[Job, SenseSettings]:
     """The senses stage's view of the study last run, with the settings of `quick`."""
-    results, settings = Results.open(Warehouse(location)), load_settings(None, overrides, preset="quick")
+    results, settings = (
+        Results.open(Warehouse(location)),
+        load_settings(None, ["senses.method=link", *overrides], preset="quick"),
+    )
     run = Run(new_run_id(), "senses", results.study, results.period)
     communities = sorted(results.rows(COMMUNITIES, included=True).community)
     job = Job(results.reader, run, stage=SENSES, settings={"seed": settings.seed}, communities=communities)

@@ -209,7 +209,13 @@ def _rows(names, terms):
 def _add_own_senses(add):
     """Two findings and two leads of bakers, and a lead of sailors. `red pill` has lost its examples."""
     seen = {"inventory": 2, "users": 40.0, "sampled_users": 32, "sampled_elsewhere": 30}
-    finding = seen | {"community": "bakers", "sense": 1, "share": 0.75, "share_elsewhere": 0.1}
+    finding = seen | {
+        "community": "bakers",
+        "p_value": 1e-5,
+        "sense": 1,
+        "share": 0.75,
+        "share_elsewhere": 0.1,
+    }
     add(
         "own_senses",
         **finding,

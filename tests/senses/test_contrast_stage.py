@@ -67,7 +67,7 @@ def test_q_values_answer_for_every_word_that_was_screened(study):
     size = sums[sums.summed >= 8].groupby("community").users.transform("sum")
     lift = screened.users / size / (others.users / (all_users - size))
     screened = screened.assign(weight=lift.clip(1, np.exp(2)) ** 1.5)[["community", "word", "weight"]]
-    own = study.table("own_senses", MONTHS[1]).dropna(subset="sense").merge(screened)
+    own = study.table("own_senses", MONTHS[1]).dropna(subset="p_value").merge(screened)
     own = own.assign(weighted=own.p_value / own.weight).sort_values("weighted")
     bounds = own.weighted * screened.weight.sum() / range(1, len(own) + 1)
     assert len(own) > 1

@@ -48,11 +48,11 @@ def community_page(results: Results, name: str) -> dict[str, Any]:
 
 
 def _lead(row: Row) -> Row:
-    """Without a sense there is nothing to have a share of, and the q-value is no more than a filler."""
-    if row["sense"] is not None:
+    """Too slight a difference leaves nothing to have a share of, and a q-value that is only a filler."""
+    if row["p_value"] is not None:
         return for_reading(row) | {"doubt": "Could be chance"}
-    doubt = "Topic, or too slight" if row["sampled_users"] else "Could be chance"
-    return for_reading(row) | dict.fromkeys(("share", "share_elsewhere", "q_value")) | {"doubt": doubt}
+    blank = dict.fromkeys(("share", "share_elsewhere", "q_value"))
+    return for_reading(row) | blank | {"doubt": "Topic, or too slight"}
 
 
 def _trends(changes: list[Row]) -> Row | None:

@@ -88,7 +88,7 @@ def _before_the_screen(results: Results, word: str, cut: str) -> Reason | None:
 
 
 def _after_the_screen(results: Results, word: str, most: int) -> Reason:
-    leads = results.rows(OWN_SENSES, ["community", "rank", "sense", "sampled_users"], word=word)
+    leads = results.rows(OWN_SENSES, ["community", "rank", "p_value"], word=word)
     if leads.empty:
         text = (
             "no community uses it differently enough from the others. "
@@ -96,7 +96,7 @@ def _after_the_screen(results: Results, word: str, most: int) -> Reason:
         )
         return Reason("not_different", text)
     leads = leads.sort_values(["rank", "community"])
-    slight = leads[leads.sense.isna() & (leads.sampled_users.astype(float) > 0)]
+    slight = leads[leads.p_value.isna()]
     names = list((slight if len(slight) else leads).community)
     more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
     where = ", ".join(f"r/{name}" for name in names[:_NAMED]) + more

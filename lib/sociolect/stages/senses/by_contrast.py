@@ -11,28 +11,23 @@ from pyspark.sql.pandas.types import to_arrow_schema
 from upath import UPath
 
 from sociolect.core.job import Job
-from sociolect.stages.common.background import community_sizes
 from sociolect.stages.common.by_community import comments_by_community, stored_vectors
 from sociolect.stages.contexts.tables import CONTEXT_SUMS, CONTEXT_TOTALS
-from sociolect.stages.senses import contrast_scores
 from sociolect.stages.senses.budget import part_size
+from sociolect.stages.senses.contrast_tables import count_pairs, write_tables
 from sociolect.stages.senses.examining import Brief, Gathered
 from sociolect.stages.senses.gathering import USE, Wanted, gather
 from sociolect.stages.senses.inventory import Version
 from sociolect.stages.senses.models import WordModel
-from sociolect.stages.senses.own_senses import ranked
 from sociolect.stages.senses.screen import LEAD, Totals, screen
 from sociolect.stages.senses.settings import SenseSettings
 from sociolect.stages.senses.tables import (
     DESCRIBED,
     FEWEST_HERE,
     OWN_SENSES,
-    SENSE_COUNTS,
     SENSE_MODELS,
     SENSE_SCORES,
-    SENSES,
 )
-from sociolect.stages.senses.vocabulary import word_users
 from sociolect.stages.senses.worker import load_inventory, load_method
 from sociolect.text.terms import as_terms, places
 from sociolect.warehouse.batches import each_group
@@ -60,7 +55,7 @@ def pieces_each(settings: SenseSettings) -> float:
 
 def run(job: Job, settings: SenseSettings, version: Version) -> None:
     totals = job.read_rows(CONTEXT_TOTALS)
-    watched = [term for term in as_terms(job.settings["watch"]) if term in set(totals.word)]
+    watched = sorted(set(totals.word).intersection(as_terms(job.settings["watch"])))
     with job.step("screening every shared word"):
         leads = _leads(job, Totals(totals), settings, frozenset(watched))
     screened = leads.groupby("community")[["screened", "screened_weight"]].first().sum()
@@ -70,7 +65,7 @@ def run(job: Job, settings: SenseSettings, version: Version) -> None:
 
     encoded = uses_each(len(leads), settings)
     with job.step(f"examining {len(leads):,} leads"), ThreadPoolExecutor(1) as pool:
-        counting = pool.submit(_pairs, job, sorted({*leads.word, *watched}), settings)
+        counting = pool.submit(count_pairs, job, sorted({*leads.word, *watched}), settings)
         decided = job.spark.createDataFrame([], _DECIDED)
         if len(leads) or watched:
             wanted = Wanted.of(leads, watched, totals.set_index("word").summed, encoded, settings.examples)
@@ -79,7 +74,7 @@ def run(job: Job, settings: SenseSettings, version: Version) -> None:
         pairs = counting.result()
     with job.step("scoring senses"):
         decided = decided.withColumn("inventory", F.lit(version.number))
-        _write(job, decided, pairs, version, float(screened.screened_weight), settings)
+        write_tables(job, decided, pairs, version, float(screened.screened_weight), settings.fdr)
 
 
 def _leads(job: Job, totals: Totals, settings: SenseSettings, watched: frozenset[str]) -> pd.DataFrame:
@@ -128,10 +123,9 @@ def _decided(job: Job, wanted: Wanted, brief: Brief, version: Version, settings:
     def decide(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         from sociolect.stages.senses.deciding import Decision
 
-        if (
-            not (rows := list(batches))
-            or not (part := Gathered(pa.Table.from_batches(rows), shared_brief.value)).words
-        ):
+        rows = list(batches)
+        part = Gathered(pa.Table.from_batches(rows), shared_brief.value) if rows else None
+        if not (part and part.words):
             return
         part.encode(method := load_method(recipe, settings))
         models: list[WordModel | None] = [None] * len(part.words)
@@ -167,67 +161,6 @@ def _known_models(job: Job, version: Version, terms: list[str]) -> UPath | None:
         models.select("word", "prototypes", "prototype_senses", "floor"), folder := job.new_folder()
     )
     return folder
-
-
-def _pairs(job: Job, examined: list[str], settings: SenseSettings) -> DataFrame:
-    """The users of the words that are scored or examined, with their communities' totals."""
-    marks = job.spark.createDataFrame(
-        pd.DataFrame({"word": examined, "is_lead": True}), "word string, is_lead boolean"
-    )
-    pairs = word_users(job, settings).join(F.broadcast(marks), "word", "left")
-    pairs = job.materialise(pairs.where(F.col("eligible") | F.col("is_lead")).drop("is_lead"))
-    # Every user has one sense of a word here, so the senses' totals are the words'.
-    users = F.when(F.col("eligible"), F.col("users")).otherwise(0).alias("users")
-    return pairs.join(
-        F.broadcast(job.materialise(community_sizes(pairs.select("community", users)))), "community"
-    )
-
-
-def _write(
-    job: Job,
-    decided: DataFrame,
-    pairs: DataFrame,
-    version: Version,
-    all_weight: float,
-    settings: SenseSettings,
-) -> None:
-    with ThreadPoolExecutor(1) as pool:  # these small jobs mostly wait
-        adding = pool.submit(_add_senses, job, decided, version)
-        counts = job.materialise(
-            contrast_scores.counts(decided.select("inventory", "word", F.inline("shares")), pairs)
-        )
-        adding.result()
-    leads = decided.select("inventory", "word", F.inline("leads"))
-    leads = leads.join(pairs.select("community", "word", "users"), ["community", "word"])
-    scores = contrast_scores.scores(counts, pairs, job.read(SENSES))
-    job.write_together(
-        {
-            SENSE_COUNTS: counts.sortWithinPartitions("word"),
-            SENSE_SCORES: scores.withColumn("inventory", F.lit(version.number)),
-            OWN_SENSES: ranked(
-                leads.withColumn("users", F.col("users") * F.col("share")), all_weight, settings.fdr
-            ),
-        }
-    )
-
-
-def _add_senses(job: Job, decided: DataFrame, version: Version) -> None:
-    """Descriptions first: should the run die between the two, their numbers are merely never used."""
-    sizes = F.sum("pieces"), F.count_if(F.size("shares") > 0), F.sum(F.size("described"))
-    for name, count in zip(("pieces", "words", "new_senses"), decided.agg(*sizes).collect()[0], strict=True):
-        job.count(name, count or 0)
-    if not job.run.counts["new_senses"]:
-        return None
-    decided = decided.where(F.size("described") > 0)
-    recipe = F.lit(version.recipe.to_json()).alias("recipe")
-    job.append(SENSES, decided.select("inventory", "word", F.inline("described"), recipe).coalesce(job.cores))
-    models = decided.withColumns({"prototype_senses": F.col("senses"), "floor": F.lit(-1.0)})
-    if version.senses.empty:  # a merge takes twice as long
-        return job.append(SENSE_MODELS, models.coalesce(job.cores))
-    earlier = job.read(SENSE_MODELS).select("inventory", "word", F.col("source_ids").alias("earlier_ids"))
-    sources = F.array_union(F.coalesce("earlier_ids", "source_ids"), "source_ids")
-    models = models.join(earlier, ["inventory", "word"], "left").withColumn("source_ids", sources)
-    job.upsert(SENSE_MODELS, job.materialise(models))
 
 
 def _arrow_schema(job: Job, schema: str) -> pa.Schema:

@@ -91,7 +91,7 @@ class Decision:
         """A watched term's are clustered. Any other word's uses elsewhere are too few to split."""
         if self.word.term not in self.gathered.brief.watched:
             rest = np.unique(np.concatenate([contrast.rest for contrast in own]))
-            rest = rest[~np.isin(self.gathered.community[rest], self.with_senses)]
+            rest = self.gathered.outside(rest, self.with_senses)
             uses = rest if len(rest) >= _FEWEST_USES else own[0].rest
             like = own[0].lead.screened["used_like_elsewhere"]
             phrases = fixed_phrases(self.word.term, *map(self.gathered.neighbours, own[0].lead.tested[::-1]))
@@ -152,9 +152,8 @@ class Decision:
                 rows.append({"community": community, **_share(senses, sense), **example})
         if drawn := [lead.elsewhere for lead in self.word.leads]:
             uses = np.unique(np.concatenate(drawn))
-            is_unexamined = ~np.isin(gathered.community[uses], list(self.word.by_community))
-            uses = uses[is_unexamined] if is_unexamined.any() else uses
-            senses = self.senses.nearest(gathered.vectors(uses))
+            unexamined = gathered.outside(uses, self.word.by_community)
+            senses = self.senses.nearest(gathered.vectors(unexamined if len(unexamined) else uses))
             rows += [{"community": None, **_share(senses, sense)} for sense in np.unique(senses)]
         return rows
 
@@ -168,7 +167,7 @@ class Decision:
             "share_elsewhere": contrast.is_own_elsewhere.mean(),
             "sampled_users": len(lead.here),
             "sampled_elsewhere": len(lead.elsewhere),
-            "p_value": lead.p_value,
+            "p_value": lead.p_value if contrast.is_of_meaning else None,
             "weight": lead.screened["weight"],
             "description": str(description),
             "phrases": description.phrases,

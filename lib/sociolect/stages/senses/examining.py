@@ -1,10 +1,11 @@
 """From the gathered uses of some words to their tested leads, with the encoder's vectors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -66,9 +67,8 @@ class Gathered:
 
     def __init__(self, rows: pa.Table, brief: Brief) -> None:
         self.rows, self.brief = rows.combine_chunks(), brief
-        self.community, self.turn, self.draw = (
-            rows[name].to_numpy() for name in ("community", "turn", "draw")
-        )
+        self.turn, self.draw = rows["turn"].to_numpy(), rows["draw"].to_numpy()
+        self._community, self._communities = pd.factorize(rows["community"].to_numpy(), sort=True)
         self.is_quoted = pc.is_valid(rows["text"]).to_numpy()
         words = pc.list_flatten(
             pc.split_pattern(rows["neighbours"].combine_chunks(), " ")
@@ -108,10 +108,13 @@ class Gathered:
     def quotes(self, uses: np.ndarray) -> list[dict[str, str]]:
         return [{name: self.rows[name][use].as_py() for name in ("id", "text", "community")} for use in uses]
 
+    def outside(self, uses: np.ndarray, communities: Iterable[str]) -> np.ndarray:
+        return uses[~np.isin(self._community[uses], np.searchsorted(self._communities, list(communities)))]
+
     def stands_without(self, lead: Lead, communities: list[str]) -> bool:
         """Whether it still differs from the others, if enough of them remain to tell."""
         here, elsewhere = lead.tested
-        remaining = elsewhere[~np.isin(self.community[elsewhere], communities)]
+        remaining = self.outside(elsewhere, communities)
         is_open = FEWEST_ELSEWHERE <= len(remaining) < len(elsewhere)
         return not is_open or self._p_value(here, remaining) <= _STANDS
 
@@ -128,7 +131,8 @@ class Gathered:
             if is_watched:
                 first = uses[self.turn[uses] < self.brief.encoded]
                 word.by_community = {
-                    name: self._in(name, first) for name in sorted(set(self.community[first]))
+                    name: self._in(name, first)
+                    for name in self._communities[np.unique(self._community[first])]
                 }
                 word.examples = uses[self.is_quoted[uses] & (self.draw[uses] < self.brief.examples)]
                 word.examples = word.examples[: self.brief.examples]
@@ -136,10 +140,7 @@ class Gathered:
                 yield word
 
     def _lead(self, screened: dict[str, Any], uses: np.ndarray) -> Lead:
-        here, others = (
-            self._in(screened["community"], uses),
-            uses[self.community[uses] != screened["community"]],
-        )
+        here, others = self._in(screened["community"], uses), self.outside(uses, [screened["community"]])
         # Past that draw there are only the uses of communities where the word leads.
         elsewhere = others[self.draw[others] < TESTED_ELSEWHERE][:TESTED_ELSEWHERE]
         p_value = self._p_value(here, elsewhere)
@@ -154,5 +155,5 @@ class Gathered:
         )
 
     def _in(self, community: str, uses: np.ndarray) -> np.ndarray:
-        here = uses[self.community[uses] == community]
+        here = uses[self._community[uses] == np.searchsorted(self._communities, community)]
         return here[np.argsort(self.turn[here])]

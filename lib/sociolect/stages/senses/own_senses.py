@@ -15,9 +15,9 @@ def ranked(leads: DataFrame, all_weight: float, fdr: float) -> DataFrame:
     """Adds q_value (Benjamini & Hochberg 1995, weighted as by Genovese et al. 2006), significant and rank.
 
     `all_weight` is the `weight` of all hypotheses. Those that did not become leads count with a p-value of 1,
-    which is why the screen may look at the same users as the test. A lead without a sense is never rejected.
+    which is why the screen may look at the same users as the test. So do leads that have none.
     """
-    p_value = F.when(F.col("sense").isNotNull(), F.col("p_value") / F.col("weight")).otherwise(1.0)
+    p_value = F.coalesce(F.col("p_value") / F.col("weight"), F.lit(1.0))
     whole = Window.partitionBy(F.lit(0))
     q_values = (
         leads.select("community", "word", p_value.alias("p"))
