@@ -2,8 +2,8 @@
 
 python benchmarks/senses_matching.py WAREHOUSE
 
-The warehouse must have been run through `senses` with `--preset quick`. Neither side's time includes loading
-the model. Spark's includes the shuffle, the counting and the saved parts.
+The warehouse must have been run through `senses` with `--preset quick --set senses.method=link`. Neither
+side's time includes loading the model. Spark's includes the shuffle, the counting and the saved parts.
 """
 
 import argparse
@@ -26,21 +26,27 @@ from sociolect.stages.senses.recipe import Recipe
 from sociolect.stages.senses.settings import SenseSettings
 from sociolect.stages.senses.tables import SENSE_MODELS
 from sociolect.stages.senses.vocabulary import choose_vocabulary
-from sociolect.stages.senses.worker import load_inventory, share
+from sociolect.stages.senses.worker import load_inventory
 from sociolect.study.settings import load_settings
 from sociolect.warehouse.paths import remove
 from sociolect.warehouse.store import Warehouse
 
 
 def open_job(location: str, *overrides: str) -> tuple[Job, SenseSettings]:
-    """The senses stage's view of the study last run, with the settings of `quick`."""
+    """The senses stage's view of the study last run, with the settings of `quick` and `link`."""
     results, settings = (
         Results.open(Warehouse(location)),
         load_settings(None, ["senses.method=link", *overrides], preset="quick"),
     )
     run = Run(new_run_id(), "senses", results.study, results.period)
     communities = sorted(results.rows(COMMUNITIES, included=True).community)
-    job = Job(results.reader, run, stage=SENSES, settings={"seed": settings.seed}, communities=communities)
+    job = Job(
+        results.reader,
+        run,
+        stage=SENSES,
+        settings={"seed": settings.seed, "watch": ()},
+        communities=communities,
+    )
     return job, settings.senses
 
 
@@ -74,7 +80,8 @@ def main() -> None:
     sentences = (
         drawn.sentences.select("text").toPandas().text.sample(options.baseline_sentences, random_state=0)
     )
-    inventory = load_inventory(share(job, models)[1], np.float16)
+    job.materialise(models, folder := job.new_folder())
+    inventory = load_inventory(folder, np.float16)
     torch.set_num_threads(job.cores)
     for dtype, texts in ((torch.bfloat16, list(sentences)), (torch.float32, list(sentences[::5]))):
         match = plain_transformers(recipe, inventory, "cpu", dtype, batch_size=32)

@@ -36,7 +36,7 @@ READING = {
     "status": "6,000 comments",  # by SOCIOLECT_WAREHOUSE
     f"plan {SCOPE} {TUNED} seed=1 --json": "comments to sample",
     f"evaluate glossary terms.csv --json {SCOPE}": "'communities': ['breadclub']",
-    f"evaluate senses {SCOPE} --json {TUNED} corpus.min_comments=9 --set senses.leads=6": "'top_10': 1.0",
+    f"evaluate senses {SCOPE} --json --preset quick --config trial.toml --set seed=1": "'significant': True",
     f"evaluate wsi senses.csv --method kmeans --protocol match --lemmas all --seeds 1 --json {TUNED} "
     "senses.model={encoder}": "'method': 'kmeans'",
     "fetch --to encoders --config small.toml --set senses.model={encoder}": "is staged",
@@ -83,6 +83,7 @@ def printed(demo, tiny_bert, tmp_path_factory):
     ]
     for name, lines in {
         "small.toml": [SMALL],
+        "trial.toml": ["senses.leads = 6", "corpus.min_english = 0"],
         "glove.txt": [f"{word} {lean} {rng.normal()} {rng.normal()}" for word, lean in leans.items()],
         "comments.csv": ["board,user,text", "tea,ann,A fine oolong"],
         "terms.csv": ["community,term", "breadclub,crumbfall"],

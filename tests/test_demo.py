@@ -26,7 +26,7 @@ from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.stages.ingest.pseudonyms import load_pseudonyms
 from sociolect.stages.ingest.tables import COMMENTS, INGESTED_FILES
 from sociolect.stages.jargon.tables import JARGON
-from sociolect.stages.senses.tables import SENSE_SCORES
+from sociolect.stages.senses.tables import OWN_SENSES
 from sociolect.stages.words.tables import WORD_COUNTS, WORD_SCORES
 from sociolect.study import stages
 from sociolect.warehouse.reader import Reader
@@ -50,8 +50,8 @@ def test_the_planted_words_come_out_on_top(results):
 
 
 def test_the_planted_sense_comes_out_on_top(results):
-    top = results.rows(SENSE_SCORES).nlargest(1, "npmi").iloc[0]
-    assert (top.community, top.word) == corpus.PLANTED_SENSE
+    (top,) = results.rows(OWN_SENSES, significant=True).itertuples()
+    assert (top.community, top.word, top.rank) == (*corpus.PLANTED_SENSE, 1)
     assert top.share > 0.9
     assert top.share_elsewhere < 0.1
 

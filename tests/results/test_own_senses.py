@@ -162,9 +162,11 @@ def test_whoever_favours_a_sense_has_more_of_it_than_the_others(shares):
 )
 def test_a_term_is_found_as_it_was_written(text, typed, use):
     assert split_at(text, as_term(typed))[1] == use
-    (is_found,) = duckdb.execute(
-        "SELECT regexp_matches(?, ?)", [text, sql_pattern(as_term(typed))]
-    ).fetchone()
+    (is_found,) = (
+        duckdb.connect()
+        .execute("SELECT regexp_matches(?, ?)", [text, sql_pattern(as_term(typed))])
+        .fetchone()
+    )
     assert is_found == bool(use)
 
 

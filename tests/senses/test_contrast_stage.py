@@ -15,7 +15,7 @@ from sociolect.stages.senses.tables import OWN_SENSES, SENSE_COUNTS, SENSE_SCORE
 from sociolect.warehouse.store import Warehouse
 
 MONTHS = ("2024-02", "2024-03")
-SETTINGS = {"watch": "Last  Week, kettle, zebra", "senses.leads": 4, "senses.examples": 30}
+SETTINGS = {"watch": "Last  Week, kettle, zebra", "senses.leads": 15, "senses.examples": 30}
 
 
 def month_of(record):

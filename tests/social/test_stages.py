@@ -13,7 +13,7 @@ from sociolect.read.results import Results
 from sociolect.stages.corpus.tables import SAMPLE
 from sociolect.stages.jargon.tables import JARGON
 from sociolect.stages.senses import stage as senses_stage
-from sociolect.stages.senses.tables import SENSE_COUNTS, SENSE_SCORES
+from sociolect.stages.senses.tables import OWN_SENSES, SENSE_COUNTS, SENSE_SCORES
 from sociolect.stages.social.profiles import is_whole_site
 from sociolect.stages.social.tables import COMMUNITY_PROFILES, HYPOTHESIS_TESTS, USER_TESTS
 from sociolect.stages.words.tables import WORD_COUNTS
@@ -37,6 +37,7 @@ def made_up_senses(job, settings):
     ).astype({"users": float})
     job.write_rows(SENSE_COUNTS, rows)
     job.write_rows(SENSE_SCORES, rows)
+    job.write_rows(OWN_SENSES, rows[own].assign(rank=1, score=1.0, sampled_elsewhere=30, significant=True))
 
 
 @pytest.fixture(scope="module")

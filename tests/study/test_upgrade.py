@@ -77,6 +77,7 @@ def test_it_takes_further_runs_and_forget(spark, released, tmp_path):
         was, now = before[name], after[name][list(before[name])]
         if "inventory" in was:  # senses by contrast start the next one
             was, now = was[was.get("period", was.study) != "2024-03"], now[now.inventory == 1]
+            now = now.astype(was.dtypes)  # the new rows' nulls made floats of whole numbers
         assert as_text(now) == as_text(was), name
     social = [
         runs.query("stage == 'social' and status == 'done'").sort_values("sequence")
