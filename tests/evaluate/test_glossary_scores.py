@@ -1,3 +1,5 @@
+import lzma
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,15 @@ def test_a_glossary_as_people_save_it(tmp_path):
     path = tmp_path / "terms.csv"
     path.write_text("\ufeffOur terms\nSubreddit;Term;Note\nr/DnD;One-Shot ;x\ndnd;one shot;\n;;\ndnd;NA;\n")
     assert read_glossaries(path).to_numpy().tolist() == [["dnd", "na"], ["dnd", "one shot"]]
+
+
+def test_a_compressed_glossary_is_read_and_a_cut_one_refused(tmp_path):
+    (path := tmp_path / "terms.csv.xz").write_bytes(packed := lzma.compress(b"community,term\ndnd,tpk\n"))
+    assert read_glossaries(path).to_numpy().tolist() == [["dnd", "tpk"]]
+    for broken in (packed[:-20], b"community,term"):
+        path.write_bytes(broken)
+        with pytest.raises(SociolectError, match=r"terms\.csv\.xz: \w"):
+            read_glossaries(path)
 
 
 @pytest.mark.parametrize("content", ["community,term\n", "community,term\n,tpk\n", "a,b\n1,2\n"])

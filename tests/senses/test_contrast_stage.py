@@ -15,7 +15,7 @@ from sociolect.stages.senses.tables import OWN_SENSES, SENSE_COUNTS, SENSE_SCORE
 from sociolect.warehouse.store import Warehouse
 
 MONTHS = ("2024-02", "2024-03")
-SETTINGS = {"watch": "Last  Week, kettle, zebra", "senses.leads": 15, "senses.examples": 30}
+SETTINGS = {"watch": "Last  Week, kettle, zebra, 20 minutes", "senses.leads": 15, "senses.examples": 30}
 
 
 def month_of(record):
@@ -95,7 +95,11 @@ def test_watched_terms_always_get_senses_and_other_words_a_reason(study):
     for term in ("LAST week", "kettle"):
         assert all(sense["examples"] for sense in study.word(term)["senses"])
         assert study.word(term)["senses"]
-    assert "zebra" in str(study.status().notes.tolist())
+    notes = str(study.status().notes.tolist())
+    assert ("nobody in the sample: zebra." in notes, "cannot be watched: 20 minutes." in notes) == (
+        True,
+        True,
+    )
     assert "watch=" in study.word("you")["command"]
 
 

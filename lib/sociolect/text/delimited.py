@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from lzma import LZMAError
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +44,8 @@ def read_records(path: Path, required: Required) -> Iterator[tuple[int, dict[str
                 yield line, dict.fromkeys(header, "") | row
     except UnicodeDecodeError:
         raise SociolectError(f"{path}: it is not UTF-8 text. Save it as CSV UTF-8.") from None
-    except (OSError, SociolectError) as error:
-        raise SociolectError(f"{path}: {getattr(error, 'strerror', error)}") from None
+    except (OSError, EOFError, LZMAError, SociolectError) as error:
+        raise SociolectError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def read_rows(

@@ -40,6 +40,7 @@ _DECIDED = (
     f"described array<struct<{DESCRIBED}>>, "
     f"shares array<struct<{_SHARE}>>, leads array<struct<{_VERDICT}, weight double>>, pieces long"
 )
+_PIECES_A_SENTENCE = 28
 _CONTENT_SHARE = 0.4  # of all tokens
 _LEAST_ENCODED, _ENOUGH_USES = 12_000, 32  # a small study can afford more uses of each lead
 
@@ -49,8 +50,8 @@ def uses_each(leads: int, settings: SenseSettings) -> int:
 
 
 def pieces_each(settings: SenseSettings) -> float:
-    """Of an encoded use, as measured: sentences cut a wide window short more often than a narrow one."""
-    return 3 + 40 * settings.reach / (settings.reach + 20)
+    """Of an encoded use, about."""
+    return min(_PIECES_A_SENTENCE, 2.5 + 1.7 * settings.reach) if settings.reach else _PIECES_A_SENTENCE
 
 
 def run(job: Job, settings: SenseSettings, version: Version) -> None:

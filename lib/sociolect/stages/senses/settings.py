@@ -29,7 +29,9 @@ class SenseSettings(Section):
 
     leads: int = Field(50, ge=1, le=2000, description="contrast: the words of each community to examine")
     uses: int = Field(32, ge=8, le=100, description="contrast: a lead's uses to encode, here and elsewhere")
-    reach: int = Field(16, ge=2, le=254, description="contrast: the pieces to encode on each side of a use")
+    reach: int | None = Field(
+        None, ge=2, description="contrast: the pieces to encode on each side of a use; if none, its sentence"
+    )
     depth: float = Field(
         0.83,
         gt=0,

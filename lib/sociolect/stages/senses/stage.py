@@ -21,13 +21,13 @@ def plan(workload: Workload, settings: SenseSettings) -> Estimate:
         leads = settings.leads * len(workload.community_samples)
         pieces = 1.5 * leads * by_contrast.uses_each(leads, settings) * by_contrast.pieces_each(settings)
         pieces = min(pieces, everything * 2)
-        fixed, encoding = 25, pieces * settings.depth * 1.2
+        fixed, encoding, scanning = 15, pieces * settings.depth * 1.2, everything / 3e6
     else:
         # An example costs about 6 pieces, as words share their sentences.
         induction = min(everything, settings.induction_pieces or settings.max_words * settings.examples * 6)
         matching = min(everything * (20 if settings.masked else 1), settings.matching_pieces or float("inf"))
-        fixed, encoding = 45, (pieces := induction + matching)
-    seconds = (encoding / _PIECES_A_SECOND + everything / 5e5) / workload.cores
+        fixed, encoding, scanning = 45, (pieces := induction + matching), everything / 5e5
+    seconds = (encoding / _PIECES_A_SECOND + scanning) / workload.cores
     return Estimate(f"{pieces:,.0f} pieces to encode (timed as on CPUs)", fixed + seconds)
 
 
@@ -44,9 +44,15 @@ def run(job: Job, settings: SenseSettings) -> None:
     (by_contrast if settings.method == "contrast" else by_clustering).run(job, settings, version)
 
     job.count("own_senses", len(job.read_rows(OWN_SENSES, ["word"], significant=True)))
-    if watched := as_terms(job.settings["watch"]):
-        used = job.read_rows(CONTEXT_TOTALS, ["word"], word=watched).word
-        if unused := sorted(set(watched).difference(used)):
-            job.note(f"Watched, but used by nobody in the sample: {', '.join(unused)}.")
+    _note_unused(job, as_terms(job.settings["watch"]))
     if len(job.communities or ()) < 2:
         job.note("No sense scores: one community has no background. Add more.")
+
+
+def _note_unused(job: Job, watched: list[str]) -> None:
+    used = job.read_rows(CONTEXT_TOTALS, ["word"], word=watched).word if watched else ()
+    unused = sorted(set(watched).difference(used))
+    if numbers := [term for term in unused if any(map(str.isdigit, term.split()))]:
+        job.note(f"Numbers are masked in the sample, so these cannot be watched: {', '.join(numbers)}.")
+    if words := [term for term in unused if term not in numbers]:
+        job.note(f"Watched, but used by nobody in the sample: {', '.join(words)}.")
