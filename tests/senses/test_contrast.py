@@ -96,10 +96,10 @@ def study():
     rows = pa.Table.from_batches(gather(table, wanted, 0) for table in tables.values())
     by_word = {word: each.to_dict("records") for word, each in leads.groupby("word")}
 
-    def decide(known=None, last=0):
+    def decide(known=None, last=0, encoder=ByNeighbours):
         brief = Brief(by_word, frozenset(), vectors, {}, {NOUN: last}, 20, 60)
         gathered = Gathered(rows.sort_by([("word", "ascending"), ("draw", "ascending")]), brief)
-        gathered.encode(ByNeighbours())
+        gathered.encode(encoder())
         models = {NOUN: known}
         return {
             word.term: Decision(word, gathered, None, models.get(word.term)).row() for word in gathered.words
@@ -138,6 +138,15 @@ def test_communities_that_share_a_sense_share_its_number(study):
     shares = pd.DataFrame(row["shares"]).fillna({"community": "the others"})
     assert shares.groupby("community").share.sum().to_numpy() == pytest.approx(1)
     assert shares[shares.community == "the others"].sense.tolist() == [1]
+
+
+def test_senses_that_the_encoder_confuses_are_kept_apart_by_their_contexts(study):
+    class Confused(ByNeighbours):
+        def _vector(self, name):
+            return super()._vector(5 if name == 7 else name) * (0.3 if isinstance(name, str) else 1)
+
+    numbers = numbers_of(study.decide(encoder=Confused)[NOUN])
+    assert numbers["a"] == numbers["b"] != numbers["c"]
 
 
 def test_known_senses_keep_their_numbers_and_forgotten_ones_are_never_given_again(study):

@@ -126,6 +126,25 @@ def test_any_text_gives_each_word_pieces_inside_its_row(folder, sentences):
     assert ((rows.start > 0) & (rows.start + rows.size < np.diff(rows.offsets)[rows.row])).all()
 
 
+@pytest.mark.parametrize("masked", [False, True])
+@given(st.integers(1, 6))
+def test_a_reach_cuts_each_row_to_so_many_pieces_beside_its_word(tiny_bert, masked, reach):
+    splitter = load_splitter(find(tiny_bert, None))
+    whole, cut = (
+        splitter.rows(pa.array(SENTENCES), every_word(SENTENCES), masked=masked, reach=each)
+        for each in (None, reach)
+    )
+
+    def parts(rows, target):
+        first, end = rows.offsets[rows.row[target] : rows.row[target] + 2]
+        ids, start = rows.ids[first:end].tolist(), rows.start[target]
+        return ids[1:start], ids[start : start + rows.size[target]], ids[start + rows.size[target] : -1]
+
+    for target in range(len(whole.row)):
+        before, word, after = parts(whole, target)
+        assert parts(cut, target) == (before[-reach:], word, after[:reach])
+
+
 def test_placeholders_reach_the_encoder_as_plain_words(encoder):
     assert (
         rows_of(encoder, ["xxuser is xxnum"]).ids.tolist() == rows_of(encoder, ["someone is 10"]).ids.tolist()

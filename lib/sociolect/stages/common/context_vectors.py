@@ -63,6 +63,12 @@ def agreement(sums: np.ndarray, counts: np.ndarray | int) -> np.ndarray:
     return (dots(sums, sums) - counts) / np.maximum(counts * (counts - 1.0), 1)
 
 
+def squared_distance(first: np.ndarray, second: np.ndarray) -> float:
+    """Between the true means of two sets of unit vectors."""
+    within = sum(agreement(each.sum(axis=0), len(each)) for each in (first, second))
+    return float(within - 2 * first.mean(axis=0) @ second.mean(axis=0))
+
+
 def pack_means(means: np.ndarray) -> pa.Array:
     return as_binary(np.round(means * _STEPS).clip(-127, 127).astype(np.int8))
 

@@ -77,6 +77,7 @@ class Decision:
         if has_senses and not self.senses.numbers:
             self._add_usual(own)
         self._name(own)
+        self._name(own)  # among all of the senses, as a run that finds them in the inventory will
         return {
             "word": self.word.term,
             "senses": self.senses.numbers,
@@ -95,7 +96,8 @@ class Decision:
             uses = rest if len(rest) >= _FEWEST_USES else own[0].rest
             like = own[0].lead.screened["used_like_elsewhere"]
             phrases = fixed_phrases(self.word.term, *map(self.gathered.neighbours, own[0].lead.tested[::-1]))
-            return self._add(uses, self._description(uses, own[0].own, like, phrases))
+            self._add(uses, self._description(uses, own[0].own, like, phrases))
+            return
         uses = self.word.examples if len(self.word.examples) else self.word.encoded
         vectors, rows = self.gathered.vectors(uses), self.gathered.rows.take(uses).combine_chunks()
         labels, _ = self.method.induce(vectors)
@@ -115,16 +117,19 @@ class Decision:
             )
 
     def _name(self, own: list[Contrast]) -> None:
-        """All new senses first, so that a run that finds them in the inventory gives the same numbers."""
-        vectors = self.gathered.vectors
-        sides = [(prototype(vectors(contrast.own)), prototype(vectors(contrast.rest))) for contrast in own]
-        for contrast, side in zip(own, sides, strict=True):
-            if self.senses.same_as(*side) is None:
-                self._add(contrast.own, self._own_description(contrast))
-        for contrast, side in zip(own, sides, strict=True):
-            contrast.sense = self.senses.same_as(*side)
+        """The surest communities found the senses. Another joins one only if its many contexts agree too."""
+        vectors, holders = self.gathered.vectors, dict[int, Lead]()
+        for contrast in sorted(own, key=lambda contrast: contrast.lead.p_value):
+            same = self.senses.same_as(prototype(vectors(contrast.own)), prototype(vectors(contrast.rest)))
+            open_to_it = (
+                n for n in same if n not in holders or self.gathered.are_alike(holders[n], contrast.lead)
+            )
+            contrast.sense = next(open_to_it, None) or self._add(
+                contrast.own, self._own_description(contrast)
+            )
+            holders.setdefault(contrast.sense, contrast.lead)
 
-    def _add(self, uses: np.ndarray, description: Description) -> None:
+    def _add(self, uses: np.ndarray, description: Description) -> int:
         self.sources.update(self.gathered.rows["id"].take(uses).to_pylist())
         self.described.append(
             {
@@ -136,6 +141,7 @@ class Decision:
                 "size": len(uses),
             }
         )
+        return self.senses.last
 
     def _shares(self, own: list[Contrast]) -> list[dict[str, Any]]:
         """For each sense of each community that was examined, and with no community for all the others."""

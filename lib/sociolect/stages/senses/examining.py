@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sociolect.stages.common.context_vectors import WordVectors, contexts, unit
+from sociolect.stages.common.context_vectors import WordVectors, contexts, squared_distance, unit
 from sociolect.stages.common.uses import REACH
 from sociolect.stages.senses import held_out
 from sociolect.stages.senses.gathering import TESTED_ELSEWHERE
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from sociolect.stages.senses.methods import Method
 
 _WORTH_ENCODING, _STANDS = 0.15, 0.05  # p-values
+_ALIKE = 0.5  # of that distance. In 50 pairs that were read, it misjudged two
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,12 @@ class Gathered:
         is_open = FEWEST_ELSEWHERE <= len(remaining) < len(elsewhere)
         return not is_open or self._p_value(here, remaining) <= _STANDS
 
+    def are_alike(self, first: Lead, second: Lead) -> bool:
+        """Whether two communities' contexts are much nearer to each other than to those elsewhere."""
+        (one, others), (another, its_others) = (map(self._contexts, lead.tested) for lead in (first, second))
+        from_others = (squared_distance(one, others) + squared_distance(another, its_others)) / 2
+        return squared_distance(one, another) <= _ALIKE * from_others
+
     def _tested(self) -> Iterator[Word]:
         starts = np.flatnonzero(run_starts(self.rows, ["word"]))
         for uses in np.split(np.arange(len(self.rows)), starts[1:]):
@@ -150,9 +157,10 @@ class Gathered:
         )
 
     def _p_value(self, here: np.ndarray, elsewhere: np.ndarray) -> float:
-        return held_out.p_value(
-            *(contexts(self._of_word, self._neighbours[side]) for side in (here, elsewhere))
-        )
+        return held_out.p_value(self._contexts(here), self._contexts(elsewhere))
+
+    def _contexts(self, uses: np.ndarray) -> np.ndarray:
+        return contexts(self._of_word, self._neighbours[uses])
 
     def _in(self, community: str, uses: np.ndarray) -> np.ndarray:
         here = uses[self._community[uses] == np.searchsorted(self._communities, community)]

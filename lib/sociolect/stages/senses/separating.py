@@ -69,11 +69,13 @@ class WordSenses:
         self.prototypes.append(vector)
         return self.last
 
-    def same_as(self, own: np.ndarray, rest: np.ndarray) -> int | None:
-        """The sense that is much nearer to `own` than the `rest` of the word's uses are."""
+    def same_as(self, own: np.ndarray, rest: np.ndarray) -> list[int]:
+        """The senses that are much nearer to `own` than the `rest` of the word's uses are, nearest first."""
         distances = 1 - np.array(self.prototypes) @ own
-        is_near = distances.min() <= _SAME_SENSE * max(1 - own @ rest, 0) + 1e-3
-        return self.numbers[distances.argmin()] if is_near else None
+        most = _SAME_SENSE * max(1 - own @ rest, 0) + 1e-3
+        return [
+            self.numbers[sense] for sense in np.argsort(distances, kind="stable") if distances[sense] <= most
+        ]
 
     def nearest(self, vectors: np.ndarray, is_barred: np.ndarray | None = None) -> np.ndarray:
         """`is_barred` is uses by senses. A use that is barred from all takes its nearest."""
