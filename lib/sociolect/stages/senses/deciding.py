@@ -118,16 +118,28 @@ class Decision:
 
     def _name(self, own: list[Contrast]) -> None:
         """The surest communities found the senses. Another joins one only if its many contexts agree too."""
-        vectors, holders = self.gathered.vectors, dict[int, Lead]()
-        for contrast in sorted(own, key=lambda contrast: contrast.lead.p_value):
-            same = self.senses.same_as(prototype(vectors(contrast.own)), prototype(vectors(contrast.rest)))
-            open_to_it = (
-                n for n in same if n not in holders or self.gathered.are_alike(holders[n], contrast.lead)
+        own, vectors = sorted(own, key=lambda contrast: contrast.lead.p_value), self.gathered.vectors
+        sides = [(prototype(vectors(contrast.own)), prototype(vectors(contrast.rest))) for contrast in own]
+        # The uses that each sense stands for. A run that finds the senses in the inventory has the same.
+        holders = {
+            number: contrast.lead.tested[0]
+            for contrast, (vector, _) in zip(own, sides, strict=True)
+            for number, known in zip(self.senses.numbers, self.senses.prototypes, strict=True)
+            if np.array_equal(vector, known)
+        }
+        for contrast, side in zip(own, sides, strict=True):
+            rival = next((other for other in own[:2] if other is not contrast), None)
+            is_clustered = self.word.term in self.gathered.brief.watched
+            usual = {self.senses.numbers[0]: rival.lead.tested[1]} if rival and not is_clustered else {}
+            held = usual | holders
+            same = (
+                n
+                for n in self.senses.same_as(*side)
+                if n not in held or self.gathered.is_like(contrast.lead, held[n])
             )
-            contrast.sense = next(open_to_it, None) or self._add(
-                contrast.own, self._own_description(contrast)
-            )
-            holders.setdefault(contrast.sense, contrast.lead)
+            contrast.sense = next(same, None) or self._add(contrast.own, self._own_description(contrast))
+            if contrast.sense not in usual:
+                holders.setdefault(contrast.sense, contrast.lead.tested[0])
 
     def _add(self, uses: np.ndarray, description: Description) -> int:
         self.sources.update(self.gathered.rows["id"].take(uses).to_pylist())

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sociolect.stages.senses.methods import Method
 
 _WORTH_ENCODING, _STANDS = 0.15, 0.05  # p-values
-_ALIKE = 0.5  # of that distance. In 50 pairs that were read, it misjudged two
+_ALIKE = 0.5  # of the distance from a lead's contexts to those elsewhere
 
 
 @dataclass(frozen=True)
@@ -119,11 +119,12 @@ class Gathered:
         is_open = FEWEST_ELSEWHERE <= len(remaining) < len(elsewhere)
         return not is_open or self._p_value(here, remaining) <= _STANDS
 
-    def are_alike(self, first: Lead, second: Lead) -> bool:
-        """Whether two communities' contexts are much nearer to each other than to those elsewhere."""
-        (one, others), (another, its_others) = (map(self._contexts, lead.tested) for lead in (first, second))
-        from_others = (squared_distance(one, others) + squared_distance(another, its_others)) / 2
-        return squared_distance(one, another) <= _ALIKE * from_others
+    def is_like(self, lead: Lead, uses: np.ndarray) -> bool:
+        """Whether its contexts are much nearer to those of these uses than to those elsewhere."""
+        here, elsewhere = map(self._contexts, lead.tested)
+        return squared_distance(here, self._contexts(uses)) <= _ALIKE * max(
+            squared_distance(here, elsewhere), 0
+        )
 
     def _tested(self) -> Iterator[Word]:
         starts = np.flatnonzero(run_starts(self.rows, ["word"]))
