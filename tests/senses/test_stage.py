@@ -5,6 +5,7 @@ import math
 import random
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,7 @@ from sociolect.stages.senses.settings import SenseSettings
 from sociolect.stages.senses.tables import OWN_SENSES, SENSE_COUNTS, SENSE_MODELS, SENSE_SCORES, SENSES
 from sociolect.stages.senses.vocabulary import choose_vocabulary
 from sociolect.stages.words.tables import WORD_COUNTS
+from sociolect.study.settings import Settings
 from sociolect.warehouse.reader import Reader
 from sociolect.warehouse.runs import recorded
 from sociolect.warehouse.store import Warehouse
@@ -95,7 +97,8 @@ def settings(tiny_bert):
 def january(spark, tmp_path_factory, settings):
     job = job_for(Warehouse(tmp_path_factory.mktemp("warehouse")), "2024-01")
     fill(job, comments([]))
-    with recorded(Work(job.reader, Run(job.run.run_id, "words", "main", "2024-01"))):
+    job.run.settings = Settings(senses=settings).model_dump(mode="json")
+    with recorded(Work(job.reader, replace(job.run, stage="words"))):
         pass  # `fill` has done its work
     with recorded(job):
         stage.run(job, settings)
